@@ -1,0 +1,55 @@
+//! What the derive knows about an event, as `const` data.
+
+use crate::codec::Field;
+
+/// Describes one event or command.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Descriptor {
+    /// Its wire name.
+    pub name: &'static str,
+    /// Whom it reaches.
+    pub route: Route,
+    /// What is promised of its arrival.
+    pub delivery: Delivery,
+    /// The fields that travel, in order.
+    pub fields: &'static [Field],
+    /// The largest encoding of its fields, in bytes.
+    pub max_size: usize,
+}
+
+/// Whom an event reaches; one variant for each route attribute.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Route {
+    /// `#[route_near]`
+    Near,
+    /// `#[route_to_known]`
+    Known,
+    /// `#[route_to_owner]`
+    Owner,
+    /// `#[route_to_group]`
+    Group,
+    /// `#[route_to_session]`
+    Session,
+    /// `#[broadcast]`
+    Broadcast,
+    /// `#[route_to_server]`
+    #[non_exhaustive]
+    Server {
+        /// How many a session may send each second, if that is limited.
+        per_second: Option<u32>,
+    },
+}
+
+/// What is promised of an event's arrival.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Delivery {
+    /// In order and at most once; a slow client is told how many it missed.
+    BestEffort,
+    /// In order and exactly once, while the session lasts.
+    Reliable,
+    /// A snapshot: outside the order, and never replayed.
+    Unreliable,
+}

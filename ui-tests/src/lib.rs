@@ -1,0 +1,1 @@
+//! Compiler-error cases and expansion snapshots; see `tests/`.
