@@ -1,4 +1,20 @@
 //! Game events, encoded once and sent to just the clients they concern.
 
+// Lets the derives, which name this crate, work in its own tests.
+#[cfg(test)]
+extern crate self as subs_runtime;
+
 pub mod codec;
 pub mod schema;
+
+pub use codec::{EntityId, EntityMapper, NetValue};
+#[doc(hidden)]
+pub use schema::generated as __private;
+pub use schema::{Contains, EventSet, Group, NetEvent, NoCommands, Point, SpaceId};
+pub use schema::{append_bytes, from_bytes, to_bytes};
+
+/// What most programs need: `use subs_runtime::prelude::*`.
+pub mod prelude {
+    pub use crate::{Contains, EventSet, NetEvent, NetValue, NoCommands};
+    pub use crate::{EntityId, EntityMapper, Group, Point, SpaceId};
+}

@@ -1,0 +1,225 @@
+//! `NetValue` for the containers, which hand their codec on to what they hold.
+
+use std::marker::PhantomData;
+
+use super::codecs::Form;
+use super::value::{Described, Spec};
+use super::{Codec, DecodeCause, EncodeCause, Layout, NetValue, Reader, Writer};
+
+/// The most memory that a list takes before its items have been read.
+const PREALLOCATION_BYTES: usize = 4096;
+
+/// Writes how many of `items` travel, and gives those.
+#[inline(always)]
+pub(super) fn write_length<'a, T>(
+    mut items: &'a [T],
+    codec: Codec,
+    writer: &mut Writer<'_>,
+) -> &'a [T] {
+    if items.len() > codec.max {
+        if !codec.saturate {
+            writer.fail(EncodeCause::TooLong);
+            return &[];
+        }
+        items = &items[..codec.max];
+    }
+    writer.varint(items.len() as u64);
+    items
+}
+
+/// Reads the length of a list of `T`, and checks that the bytes left could hold it.
+#[inline(always)]
+pub(super) fn read_length<T: NetValue>(
+    codec: Codec,
+    reader: &mut Reader<'_>,
+) -> Result<usize, DecodeCause> {
+    let len = reader.length(codec.max)?;
+    let fits = T::fewest_bits(codec).saturating_mul(len as u64) <= reader.bits_left();
+    if fits {
+        Ok(len)
+    } else {
+        Err(DecodeCause::Truncated)
+    }
+}
+
+#[inline(always)]
+pub(super) fn fill_list<T>(
+    len: usize,
+    codec: Codec,
+    reader: &mut Reader<'_>,
+    read: impl Fn(Codec, &mut Reader<'_>) -> Result<T, DecodeCause>,
+) -> Result<Vec<T>, DecodeCause> {
+    let mut items = Vec::with_capacity(len.min(PREALLOCATION_BYTES / size_of::<T>().max(1)));
+    for _ in 0..len {
+        items.push(read(codec, reader)?);
+    }
+    Ok(items)
+}
+
+#[inline(always)]
+pub(super) fn fill_array<T, const N: usize>(
+    codec: Codec,
+    reader: &mut Reader<'_>,
+    read: impl Fn(Codec, &mut Reader<'_>) -> Result<T, DecodeCause>,
+) -> Result<[T; N], DecodeCause> {
+    let mut items = [const { None }; N];
+    for item in &mut items {
+        *item = Some(read(codec, reader)?);
+    }
+    Ok(items.map(|item| item.expect("the loop filled every item")))
+}
+
+impl<T: NetValue> NetValue for Option<T> {
+    const LAYOUT: Layout = Layout::Option { item: &T::LAYOUT };
+    type Coded<S: Spec> = Option<T::Coded<S>>;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write_value(&self, codec: Codec, writer: &mut Writer<'_>) {
+        self.is_some().write_value(codec, writer);
+        if let Some(item) = self {
+            item.write_value(codec, writer);
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read_value(codec: Codec, reader: &mut Reader<'_>) -> Result<Self, DecodeCause> {
+        if bool::read_value(codec, reader)? {
+            T::read_value(codec, reader).map(Some)
+        } else {
+            Ok(None)
+        }
+    }
+}
+
+impl<D: Described> Described for Option<D> {
+    const LAYOUT: Layout = Layout::Option { item: &D::LAYOUT };
+}
+
+impl<T: NetValue> NetValue for Vec<T> {
+    const LAYOUT: Layout = Layout::List {
+        max: 0,
+        item: &T::LAYOUT,
+    };
+    type Coded<S: Spec> = ListOf<T::Coded<S>, S>;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write_value(&self, codec: Codec, writer: &mut Writer<'_>) {
+        T::write_items(write_length(self, codec, writer), codec, writer);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read_value(codec: Codec, reader: &mut Reader<'_>) -> Result<Self, DecodeCause> {
+        T::read_list(read_length::<T>(codec, reader)?, codec, reader)
+    }
+}
+
+#[derive(Debug)]
+pub struct ListOf<D, S>(PhantomData<(D, S)>);
+
+impl<D: Described, S: Spec> Described for ListOf<D, S> {
+    const LAYOUT: Layout = Layout::List {
+        max: S::CODEC.max,
+        item: &D::LAYOUT,
+    };
+}
+
+impl<T: NetValue, const N: usize> NetValue for [T; N] {
+    const LAYOUT: Layout = Layout::Array {
+        len: N,
+        item: &T::LAYOUT,
+    };
+    type Coded<S: Spec> = ArrayOf<T::Coded<S>, S, N>;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write_value(&self, codec: Codec, writer: &mut Writer<'_>) {
+        T::write_items(self, codec, writer);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read_value(codec: Codec, reader: &mut Reader<'_>) -> Result<Self, DecodeCause> {
+        T::read_array(codec, reader)
+    }
+
+    #[inline]
+    fn fewest_bits(codec: Codec) -> u64 {
+        match (codec.form, T::LAYOUT) {
+            (Form::Quat { bits }, Layout::Float { .. }) => Layout::Quat { bits }.min_bits(),
+            _ => T::fewest_bits(codec).saturating_mul(N as u64),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct ArrayOf<D, S, const N: usize>(PhantomData<(D, S)>);
+
+impl<D: Described, S: Spec, const N: usize> Described for ArrayOf<D, S, N> {
+    const LAYOUT: Layout = match (S::CODEC.form, D::LAYOUT) {
+        (Form::Quat { bits }, Layout::Float { .. }) => Layout::Quat { bits },
+        _ => Layout::Array {
+            len: N,
+            item: &D::LAYOUT,
+        },
+    };
+}
+
+impl<T: NetValue> NetValue for Box<T> {
+    const LAYOUT: Layout = T::LAYOUT;
+    type Coded<S: Spec> = T::Coded<S>;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write_value(&self, codec: Codec, writer: &mut Writer<'_>) {
+        T::write_value(self, codec, writer);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read_value(codec: Codec, reader: &mut Reader<'_>) -> Result<Self, DecodeCause> {
+        T::read_value(codec, reader).map(Self::new)
+    }
+
+    #[inline]
+    fn fewest_bits(codec: Codec) -> u64 {
+        T::fewest_bits(codec)
+    }
+}
+
+macro_rules! tuples {
+    ($(($($item:ident $index:tt),*))*) => {$(
+        #[allow(unused_variables, reason = "the empty tuple uses none")]
+        #[diagnostic::do_not_recommend]
+        impl<$($item: NetValue),*> NetValue for ($($item,)*) {
+            const LAYOUT: Layout = Layout::Tuple { items: &[$($item::LAYOUT),*] };
+            type Coded<S: Spec> = ($($item::Coded<S>,)*);
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn write_value(&self, codec: Codec, writer: &mut Writer<'_>) {
+                $(self.$index.write_value(codec, writer);)*
+            }
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn read_value(codec: Codec, reader: &mut Reader<'_>) -> Result<Self, DecodeCause> {
+                Ok(($($item::read_value(codec, reader)?,)*))
+            }
+
+            #[inline]
+            fn fewest_bits(codec: Codec) -> u64 {
+                0u64 $(.saturating_add($item::fewest_bits(codec)))*
+            }
+        }
+
+        impl<$($item: Described),*> Described for ($($item,)*) {
+            const LAYOUT: Layout = Layout::Tuple { items: &[$($item::LAYOUT),*] };
+        }
+    )*};
+}
+
+tuples! {
+    ()
+    (A 0)
+    (A 0, B 1)
+    (A 0, B 1, C 2)
+    (A 0, B 1, C 2, D 3)
+    (A 0, B 1, C 2, D 3, E 4)
+    (A 0, B 1, C 2, D 3, E 4, F 5)
+    (A 0, B 1, C 2, D 3, E 4, F 5, G 6)
+    (A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7)
+}

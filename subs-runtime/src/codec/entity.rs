@@ -1,0 +1,108 @@
+//! Entity ids, and the handles that stand for them.
+
+use std::fmt;
+
+use super::value::{Leaf, Spec};
+use super::{Codec, DecodeCause, Layout, NetValue, Reader, Writer};
+
+/// Names an entity: on the server by the game's own id, on a client by its net id.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EntityId(u64);
+
+impl EntityId {
+    /// No entity. It is the default, and what an id that names nothing decodes as.
+    pub const NONE: Self = Self(u64::MAX);
+
+    /// Wraps the game's own id: any value, 0 included, but `u64::MAX`, which is [`Self::NONE`].
+    #[inline]
+    pub const fn new(id: u64) -> Self {
+        Self(id)
+    }
+
+    /// The number inside.
+    #[inline]
+    pub const fn get(self) -> u64 {
+        self.0
+    }
+}
+
+impl Default for EntityId {
+    fn default() -> Self {
+        Self::NONE
+    }
+}
+
+impl fmt::Debug for EntityId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::NONE => f.write_str("EntityId::NONE"),
+            Self(id) => write!(f, "EntityId({id})"),
+        }
+    }
+}
+
+impl fmt::Display for EntityId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::NONE => f.pad("none"),
+            Self(id) => fmt::Display::fmt(&id, f),
+        }
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl NetValue for EntityId {
+    const LAYOUT: Layout = Layout::Entity;
+    type Coded<S: Spec> = Leaf<Self, S>;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write_value(&self, _: Codec, writer: &mut Writer<'_>) {
+        writer.entity(*self);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read_value(_: Codec, reader: &mut Reader<'_>) -> Result<Self, DecodeCause> {
+        reader.entity()
+    }
+}
+
+/// Lets another crate's handle type `H`, such as an ECS's entity, travel as an entity.
+///
+/// Implement it on a type of your own, and name that in `#[field(entity = …)]`.
+///
+/// ```
+/// use subs_runtime::prelude::*;
+/// # mod ecs { #[derive(Clone, Copy)] pub struct Entity(pub u64); }
+///
+/// struct Ecs;
+///
+/// impl EntityMapper<ecs::Entity> for Ecs {
+///     fn to_id(handle: &ecs::Entity) -> EntityId {
+///         EntityId::new(handle.0)
+///     }
+///
+///     fn from_id(id: EntityId) -> ecs::Entity {
+///         ecs::Entity(id.get())
+///     }
+/// }
+///
+/// #[derive(NetEvent)]
+/// #[route_to_known(target)]
+/// struct Stunned {
+///     #[field(entity = Ecs)]
+///     target: ecs::Entity,
+/// }
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not map `{H}` to an entity id",
+    label = "not a mapper for this field's type",
+    note = "write `impl EntityMapper<{H}> for {Self}`"
+)]
+pub trait EntityMapper<H> {
+    /// The id under which the hub knows `handle`.
+    fn to_id(handle: &H) -> EntityId;
+
+    /// The handle for a decoded id. It must not panic: the id may be [`EntityId::NONE`], and on a
+    /// client it is a net id, which may be any number.
+    fn from_id(id: EntityId) -> H;
+}

@@ -1,0 +1,49 @@
+//! `NetValue` for `String` and `Bytes`.
+
+use bytes::Bytes;
+
+use super::value::{Leaf, Spec};
+use super::{Codec, DecodeCause, Layout, NetValue, Reader, Writer, container};
+
+#[diagnostic::do_not_recommend]
+impl NetValue for String {
+    const LAYOUT: Layout = Layout::Text { max: 0 };
+    type Coded<S: Spec> = Leaf<Self, S>;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write_value(&self, codec: Codec, writer: &mut Writer<'_>) {
+        let len = if codec.saturate {
+            self.floor_char_boundary(codec.max)
+        } else {
+            self.len()
+        };
+        let bytes = container::write_length(&self.as_bytes()[..len], codec, writer);
+        writer.bytes(bytes);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read_value(codec: Codec, reader: &mut Reader<'_>) -> Result<Self, DecodeCause> {
+        let len = reader.length(codec.max)?;
+        str::from_utf8(reader.take(len)?)
+            .map(str::to_owned)
+            .map_err(|_| DecodeCause::InvalidUtf8)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl NetValue for Bytes {
+    const LAYOUT: Layout = Layout::Bytes { max: 0 };
+    type Coded<S: Spec> = Leaf<Self, S>;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write_value(&self, codec: Codec, writer: &mut Writer<'_>) {
+        let bytes = container::write_length(self, codec, writer);
+        writer.bytes(bytes);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read_value(codec: Codec, reader: &mut Reader<'_>) -> Result<Self, DecodeCause> {
+        let len = reader.length(codec.max)?;
+        reader.take(len).map(Self::copy_from_slice)
+    }
+}

@@ -1,0 +1,87 @@
+//! The trait of everything that can be a field.
+
+use std::marker::PhantomData;
+
+use super::{Codec, DecodeCause, Layout, Reader, Writer, container};
+
+/// A type that can be a field of an event.
+///
+/// Derive it; its other items are private to subs. Another crate's type travels through
+/// `#[field(via = …)]`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot travel in an event",
+    label = "this type has no wire form",
+    note = "if it is your own struct or enum, add `#[derive(NetValue)]` to it",
+    note = "else send it as a type that it converts to with `#[field(via = …)]`, or leave it out with `#[field(ignore)]`"
+)]
+pub trait NetValue: Sized {
+    /// The layout under no codec, and with every `max` at 0.
+    #[doc(hidden)]
+    const LAYOUT: Layout;
+
+    /// The layout under the codec `S`. A `const fn` could not make its nested references.
+    #[doc(hidden)]
+    type Coded<S: Spec>: Described;
+
+    #[doc(hidden)]
+    fn write_value(&self, codec: Codec, writer: &mut Writer<'_>);
+
+    #[doc(hidden)]
+    fn read_value(codec: Codec, reader: &mut Reader<'_>) -> Result<Self, DecodeCause>;
+
+    /// The fewest bits that a value takes, to check a count against the bytes left.
+    #[doc(hidden)]
+    #[inline]
+    fn fewest_bits(_codec: Codec) -> u64 {
+        const { Self::LAYOUT.min_bits() }
+    }
+
+    // Numbers override the next three, to copy in bulk and to carry rotations.
+
+    #[doc(hidden)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write_items(items: &[Self], codec: Codec, writer: &mut Writer<'_>) {
+        for item in items {
+            item.write_value(codec, writer);
+        }
+    }
+
+    #[doc(hidden)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read_array<const N: usize>(
+        codec: Codec,
+        reader: &mut Reader<'_>,
+    ) -> Result<[Self; N], DecodeCause> {
+        container::fill_array(codec, reader, Self::read_value)
+    }
+
+    #[doc(hidden)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read_list(
+        len: usize,
+        codec: Codec,
+        reader: &mut Reader<'_>,
+    ) -> Result<Vec<Self>, DecodeCause> {
+        container::fill_list(len, codec, reader, Self::read_value)
+    }
+}
+
+/// A codec as a type.
+pub trait Spec {
+    /// The codec.
+    const CODEC: Codec;
+}
+
+/// A layout as a type.
+pub trait Described {
+    /// The layout.
+    const LAYOUT: Layout;
+}
+
+/// Describes a `T` that is no container, under the codec `S`.
+#[derive(Debug)]
+pub struct Leaf<T, S>(PhantomData<(T, S)>);
+
+impl<T: NetValue, S: Spec> Described for Leaf<T, S> {
+    const LAYOUT: Layout = S::CODEC.apply(T::LAYOUT);
+}

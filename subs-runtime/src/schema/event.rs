@@ -1,0 +1,150 @@
+//! Events, and their encoding on its own.
+
+use super::{Address, Descriptor};
+use crate::codec::{DecodeCause, DecodeError, EncodeError, Hole, Reader, Writer};
+
+/// An event or a command.
+///
+/// Derive it; its other items are private to subs.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an event",
+    label = "not an event",
+    note = "an event is a struct with `#[derive(NetEvent)]` and, below that, one route such as `#[broadcast]`"
+)]
+pub trait NetEvent: Sized {
+    /// Its wire name, route, delivery, fields and largest size.
+    const DESCRIPTOR: Descriptor;
+
+    #[doc(hidden)]
+    fn write_fields(&self, writer: &mut Writer<'_>);
+
+    /// Reads the first `sent` fields; the rest say `default`.
+    #[doc(hidden)]
+    fn read_fields(reader: &mut Reader<'_>, sent: usize) -> Result<Self, DecodeCause>;
+
+    #[doc(hidden)]
+    #[inline]
+    fn fill_address(&self, _address: &mut Address<'_>) {}
+}
+
+/// An event whose route finds its recipients, so that `emit` takes it.
+#[diagnostic::on_unimplemented(
+    message = "`emit` cannot send `{Self}`",
+    label = "not an event that finds its own recipients",
+    note = "a `#[route_to_session]` event is sent with `emit_to(session, &event)`",
+    note = "a `#[route_to_server]` command is sent by a client, with `send(&command)`"
+)]
+pub trait ToClients: NetEvent {}
+
+/// A `#[route_to_session]` event, which `emit_to` takes.
+#[diagnostic::on_unimplemented(
+    message = "`emit_to` cannot send `{Self}`",
+    label = "not a `#[route_to_session]` event",
+    note = "an event with another route finds its own recipients: send it with `emit(&event)`",
+    note = "a `#[route_to_server]` command is sent by a client, with `send(&command)`"
+)]
+pub trait ToSession: NetEvent {}
+
+/// A `#[route_to_server]` command, which a client sends.
+#[diagnostic::on_unimplemented(
+    message = "a client cannot send `{Self}`",
+    label = "not a `#[route_to_server]` command",
+    note = "a struct with any other route is an event, which only the server emits"
+)]
+pub trait ToServer: NetEvent {}
+
+/// Encodes one event's fields alone. Entity ids pass through as they are.
+///
+/// ```
+/// use subs_runtime::prelude::*;
+///
+/// #[derive(Debug, PartialEq, NetEvent)]
+/// #[broadcast]
+/// struct Score {
+///     #[field(codec = U16)]
+///     points: u32,
+/// }
+///
+/// let bytes = subs_runtime::to_bytes(&Score { points: 258 })?;
+/// assert_eq!(bytes, [2, 1]);
+/// assert_eq!(subs_runtime::from_bytes::<Score>(&bytes)?, Score { points: 258 });
+///
+/// let error = subs_runtime::to_bytes(&Score { points: 70_000 }).unwrap_err();
+/// assert_eq!(error.field(), "points");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+///
+/// If a field holds a value that its codec cannot carry.
+pub fn to_bytes<E: NetEvent>(event: &E) -> Result<Vec<u8>, EncodeError> {
+    let mut out = Vec::new();
+    append_bytes(event, &mut out).map(|()| out)
+}
+
+/// Appends to `out` what [`to_bytes`] would give.
+///
+/// # Errors
+///
+/// If a field holds a value that its codec cannot carry. `out` then holds what it did before.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn append_bytes<E: NetEvent>(event: &E, out: &mut Vec<u8>) -> Result<(), EncodeError> {
+    append(event, out, None)
+}
+
+/// Decodes what [`to_bytes`] made.
+///
+/// # Errors
+///
+/// Unless `bytes` are exactly one encoding of an `E`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn from_bytes<E: NetEvent>(bytes: &[u8]) -> Result<E, DecodeError> {
+    let mut reader = Reader::new(bytes);
+    let (field, cause) = match E::read_fields(&mut reader, usize::MAX) {
+        Ok(event) => match reader.finish() {
+            Ok([]) => return Ok(event),
+            Ok(_) => ("", DecodeCause::TrailingBytes),
+            Err(cause) => ("", cause),
+        },
+        Err(cause) => (reader.field, cause),
+    };
+    std::hint::cold_path();
+    Err(DecodeError::new(E::DESCRIPTOR.name, field, cause))
+}
+
+/// Appends the event's fields, with a hole for each entity. An error leaves both as they were.
+#[inline]
+pub(crate) fn encode<E: NetEvent>(
+    event: &E,
+    out: &mut Vec<u8>,
+    holes: &mut Vec<Hole>,
+) -> Result<(), EncodeError> {
+    let earlier_holes = holes.len();
+    let result = append(event, out, Some(holes));
+    if result.is_err() {
+        holes.truncate(earlier_holes);
+    }
+    result
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn append<E: NetEvent>(
+    event: &E,
+    out: &mut Vec<u8>,
+    holes: Option<&mut Vec<Hole>>,
+) -> Result<(), EncodeError> {
+    let start = out.len();
+    let mut writer = Writer::new(out, holes, E::DESCRIPTOR.max_size);
+    event.write_fields(&mut writer);
+    match writer.finish() {
+        Ok(0) => Ok(()),
+        Ok(unused) => {
+            out.truncate(out.len() - unused);
+            Ok(())
+        }
+        Err((field, cause)) => {
+            out.truncate(start);
+            Err(EncodeError::new(E::DESCRIPTOR.name, field, cause))
+        }
+    }
+}

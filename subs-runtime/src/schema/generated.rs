@@ -1,0 +1,80 @@
+//! What generated code calls. None of it is public API: the derive is pinned to this version.
+
+pub use core::primitive::{f64, i128, usize};
+pub use core::result::Result::{Err, Ok};
+
+pub use super::route_fields::{
+    Entities, OneEntity, OneGroup, PointInSpace, PointOrEntity, Radius, Space,
+};
+pub use super::set::WireNames;
+pub use super::{
+    Address, Contains, Delivery, Descriptor, EventSet, NetEvent, Route, ToClients, ToServer,
+    ToSession,
+};
+pub use crate::codec::carry::{Carry, Each, Entity, Handle, Via};
+pub use crate::codec::check::{check_bounded, check_codec, check_max, check_saturate, integer};
+pub use crate::codec::codecs::*;
+pub use crate::codec::slot::{Absent, Codecs, Slot, coded, field};
+pub use crate::codec::value::{Leaf, Spec};
+pub use crate::codec::{DecodeCause, EntityId, Layout, NetValue, Reader, Writer};
+use crate::codec::{Field, Variant, max_bits};
+
+/// What reading gives.
+pub type Decoded<T> = Result<T, DecodeCause>;
+
+/// Describes an event.
+pub const fn descriptor(
+    name: &'static str,
+    route: Route,
+    delivery: Delivery,
+    fields: &'static [Field],
+) -> Descriptor {
+    let bytes = max_bits(fields).div_ceil(8);
+    let max_size = if bytes > usize::MAX as u64 {
+        usize::MAX
+    } else {
+        bytes as usize
+    };
+    Descriptor {
+        name,
+        route,
+        delivery,
+        fields,
+        max_size,
+    }
+}
+
+/// `#[route_to_server]`.
+pub const TO_SERVER: Route = Route::Server { per_second: None };
+
+/// `#[route_to_server(per_second = …)]`.
+#[track_caller]
+pub const fn to_server(per_second: u32) -> Route {
+    assert!(
+        per_second > 0,
+        "with `per_second = 0` every command is dropped: raise it, or remove it"
+    );
+    Route::Server {
+        per_second: Some(per_second),
+    }
+}
+
+/// Describes a struct.
+pub const fn structure(fields: &'static [Field]) -> Layout {
+    Layout::Struct { fields }
+}
+
+/// Describes an enum.
+pub const fn enumeration(variants: &'static [Variant]) -> Layout {
+    Layout::Enum { variants }
+}
+
+/// Describes one of an enum's variants.
+pub const fn variant(name: &'static str, fields: &'static [Field]) -> Variant {
+    Variant { name, fields }
+}
+
+/// Stands for a value beside a compiler error, so that the one error causes no others.
+pub fn refused<T>() -> T {
+    unreachable!("this is generated only beside a compiler error")
+}

@@ -1,0 +1,153 @@
+//! Sets of events: what a hub and its clients have registered.
+
+use super::Descriptor;
+use crate::codec::{DecodeCause, DecodeError, Reader};
+
+/// An enum of all the events, or all the commands, of a game.
+///
+/// Derive it; its other items are private to subs.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a set of events",
+    label = "not a set",
+    note = "a set is an enum with `#[derive(EventSet)]` and one event in each variant"
+)]
+pub trait EventSet: Sized {
+    /// The descriptor of each variant's event, in the order of the variants.
+    const DESCRIPTORS: &'static [Descriptor];
+
+    /// The descriptor of the event in this variant.
+    fn descriptor(&self) -> &'static Descriptor {
+        &Self::DESCRIPTORS[self.variant_index()]
+    }
+
+    #[doc(hidden)]
+    fn variant_index(&self) -> usize;
+
+    #[doc(hidden)]
+    fn read_variant(
+        index: usize,
+        reader: &mut Reader<'_>,
+        sent: usize,
+    ) -> Result<Self, DecodeCause>;
+}
+
+/// A set that has the event `E`.
+///
+/// With this bound, gameplay code can emit without naming the final set.
+#[diagnostic::on_unimplemented(
+    message = "`{E}` is not in the set `{Self}`",
+    label = "not registered",
+    note = "add a variant that holds `{E}` to the enum; for a generic set, add the bound `{Self}: Contains<{E}>`"
+)]
+pub trait Contains<E>: EventSet {
+    /// The position of `E` in [`EventSet::DESCRIPTORS`].
+    const INDEX: usize;
+}
+
+/// The commands of a game whose clients send none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NoCommands {}
+
+#[diagnostic::do_not_recommend]
+impl EventSet for NoCommands {
+    const DESCRIPTORS: &'static [Descriptor] = &[];
+
+    fn variant_index(&self) -> usize {
+        match *self {}
+    }
+
+    fn read_variant(_: usize, _: &mut Reader<'_>, _: usize) -> Result<Self, DecodeCause> {
+        Err(DecodeCause::UnknownVariant)
+    }
+}
+
+/// Decodes the first `sent_fields` fields of variant `index`, and leaves the reader after them.
+#[inline]
+pub(crate) fn decode<S: EventSet>(
+    index: usize,
+    reader: &mut Reader<'_>,
+    sent_fields: usize,
+) -> Result<S, DecodeError> {
+    S::read_variant(index, reader, sent_fields).map_err(|cause| {
+        let event = S::DESCRIPTORS
+            .get(index)
+            .map_or("", |descriptor| descriptor.name);
+        DecodeError::new(event, reader.field, cause)
+    })
+}
+
+/// The wire names of a set, as a hash table of `N` places that fills at compile time.
+#[derive(Debug)]
+pub struct WireNames<const N: usize> {
+    /// A wire name, and the variant that has it.
+    places: [Option<(&'static str, &'static str)>; N],
+}
+
+impl<const N: usize> WireNames<N> {
+    /// An empty table.
+    pub const EMPTY: Self = Self { places: [None; N] };
+
+    /// Adds one variant's event. The panic for a name that is taken is a compiler error.
+    #[track_caller]
+    pub const fn add(&mut self, variant: &'static str, event: Descriptor) {
+        let mut place = hash(event.name.as_bytes()) % N;
+        while let Some((name, holder)) = self.places[place] {
+            if equal(name.as_bytes(), event.name.as_bytes()) {
+                refuse(&[
+                    "the events in `",
+                    holder,
+                    "` and `",
+                    variant,
+                    "` both have the wire name `",
+                    name,
+                    "`: give one of them another with `#[net(name = \"…\")]`",
+                ]);
+            }
+            place = (place + 1) % N;
+        }
+        self.places[place] = Some((event.name, variant));
+    }
+}
+
+const fn hash(mut bytes: &[u8]) -> usize {
+    const PRIME: u64 = 1_000_000_007;
+    let mut hash = 0;
+    while let [byte, rest @ ..] = bytes {
+        hash = (hash + *byte as u64) * 48_271 % PRIME;
+        bytes = rest;
+    }
+    hash as usize
+}
+
+const fn equal(mut a: &[u8], mut b: &[u8]) -> bool {
+    while let ([x, a_rest @ ..], [y, b_rest @ ..]) = (a, b) {
+        if *x != *y {
+            return false;
+        }
+        (a, b) = (a_rest, b_rest);
+    }
+    a.is_empty() && b.is_empty()
+}
+
+/// Panics with the parts joined, which `panic!` cannot do in a constant.
+#[track_caller]
+const fn refuse(mut parts: &[&str]) -> ! {
+    let mut message = [0; 1024];
+    let mut len = 0;
+    while let [part, rest @ ..] = parts
+        && part.len() <= message.len() - len
+    {
+        message
+            .split_at_mut(len)
+            .1
+            .split_at_mut(part.len())
+            .0
+            .copy_from_slice(part.as_bytes());
+        len += part.len();
+        parts = rest;
+    }
+    match str::from_utf8(message.split_at(len).0) {
+        Ok(message) => panic!("{}", message),
+        Err(_) => unreachable!(),
+    }
+}
