@@ -6,7 +6,7 @@ pub use core::result::Result::{Err, Ok};
 pub use super::route_fields::{
     Entities, OneEntity, OneGroup, PointInSpace, PointOrEntity, Radius, Space,
 };
-pub use super::set::WireNames;
+pub use super::set::{UNCLAIMED, claim_name};
 pub use super::{
     Address, Contains, Delivery, Descriptor, EventSet, NetEvent, Route, ToClients, ToServer,
     ToSession,
@@ -21,6 +21,14 @@ use crate::codec::{Field, Variant, max_bits};
 
 /// What reading gives.
 pub type Decoded<T> = Result<T, DecodeCause>;
+
+/// The type of a field that a route names.
+pub type Routed<T> = T;
+
+/// Keeps an expression whole under a cast.
+pub const fn same<T>(value: T) -> T {
+    value
+}
 
 /// Describes an event.
 pub const fn descriptor(

@@ -76,37 +76,31 @@ pub(crate) fn decode<S: EventSet>(
     })
 }
 
-/// The wire names of a set, as a hash table of `N` places that fills at compile time.
-#[derive(Debug)]
-pub struct WireNames<const N: usize> {
-    /// A wire name, and the variant that has it.
-    places: [Option<(&'static str, &'static str)>; N],
-}
+/// A place in the hash table of a set's wire names: a name, and the variant that has it.
+type Claim = Option<(&'static str, &'static str)>;
 
-impl<const N: usize> WireNames<N> {
-    /// An empty table.
-    pub const EMPTY: Self = Self { places: [None; N] };
+/// An empty place in that table.
+pub const UNCLAIMED: Claim = None;
 
-    /// Adds one variant's event. The panic for a name that is taken is a compiler error.
-    #[track_caller]
-    pub const fn add(&mut self, variant: &'static str, event: Descriptor) {
-        let mut place = hash(event.name.as_bytes()) % N;
-        while let Some((name, holder)) = self.places[place] {
-            if equal(name.as_bytes(), event.name.as_bytes()) {
-                refuse(&[
-                    "the events in `",
-                    holder,
-                    "` and `",
-                    variant,
-                    "` both have the wire name `",
-                    name,
-                    "`: give one of them another with `#[net(name = \"…\")]`",
-                ]);
-            }
-            place = (place + 1) % N;
+/// Adds one variant's event to the table. The panic for a name that is taken is a compiler error.
+#[track_caller]
+pub const fn claim_name(table: &mut [Claim], variant: &'static str, event: Descriptor) {
+    let mut place = hash(event.name.as_bytes()) % table.len();
+    while let Some((name, holder)) = table[place] {
+        if equal(name.as_bytes(), event.name.as_bytes()) {
+            refuse(&[
+                "the events in `",
+                holder,
+                "` and `",
+                variant,
+                "` both have the wire name `",
+                name,
+                "`: give one of them another with `#[net(name = \"…\")]`",
+            ]);
         }
-        self.places[place] = Some((event.name, variant));
+        place = (place + 1) % table.len();
     }
+    table[place] = Some((event.name, variant));
 }
 
 const fn hash(mut bytes: &[u8]) -> usize {

@@ -1,0 +1,250 @@
+//! `impl NetEvent`.
+
+use proc_macro2::{Literal, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{DeriveInput, Ident, Lit, Member, Type};
+
+use super::scope::{Scope, ends};
+use super::slots::{self, Slots, Slotted};
+use crate::arguments::literal;
+use crate::model::{Event, Record};
+use crate::route::{Kind, Radius, Route, has_misspelt};
+
+pub(crate) fn event(event: &Event, source: String) -> TokenStream {
+    if event.route.is_none() && event.record.is_some() && has_misspelt(&event.input.attrs) {
+        // No error has been reported, so there must be no impl that could send it somewhere.
+        return TokenStream::new();
+    }
+    let mut scope = Scope::new(event.input, source, &event.options);
+    let mut slots = Slots::new(&mut scope);
+    let fields = event
+        .record
+        .as_ref()
+        .map_or_else(Vec::new, |record| slots.add(&mut scope, record, true));
+    let fill_address = event
+        .route
+        .as_ref()
+        .and_then(|route| fill_address(&mut scope, event, route));
+
+    let Scope {
+        subs,
+        writer,
+        reader,
+        ..
+    } = &scope;
+    let sent = scope.fresh("sent");
+    let (name, described) = (event.wire_name(), slots::described(&fields));
+    let (route, delivery) = (route_value(&scope, event.route.as_ref()), delivery(event));
+    let writes = slots::write_struct(&scope, &fields, &quote!(write));
+    let read = match &event.record {
+        Some(record) => read(&scope, record, &fields, &sent),
+        None => quote!(#subs::refused()),
+    };
+    let header = scope.impl_header(quote!(#subs::NetEvent));
+    let slots = slots.into_items(&scope);
+    // Without a route, let it be sent in every way, so that the one error stays one.
+    let directions = [Kind::Broadcast, Kind::Session, Kind::Server]
+        .into_iter()
+        .filter(|_| event.route.is_none())
+        .map(|kind| direction(event.input, &super::runtime(&event.options), kind));
+    scope.wrap(quote! {
+        #slots
+        #header {
+            const DESCRIPTOR: #subs::Descriptor =
+                #subs::descriptor(#name, #route, #subs::Delivery::#delivery, #described);
+
+            #[inline(always)]
+            fn write_fields(&self, #writer: &mut #subs::Writer<'_>) {
+                #writes
+            }
+
+            #[inline]
+            fn read_fields(#reader: &mut #subs::Reader<'_>, #sent: #subs::usize) -> #subs::Decoded<Self> {
+                #subs::Ok(#read)
+            }
+
+            #fill_address
+        }
+        #(#directions)*
+    })
+}
+
+/// The impl that says who may send the event.
+pub(crate) fn direction(input: &DeriveInput, runtime: &TokenStream, kind: Kind) -> TokenStream {
+    let direction = match kind {
+        Kind::Session => quote!(ToSession),
+        Kind::Server => quote!(ToServer),
+        _ => quote!(ToClients),
+    };
+    let mut generics = input.generics.clone();
+    if !generics.params.is_empty() {
+        generics
+            .make_where_clause()
+            .predicates
+            .push(syn::parse_quote!(Self: #runtime::NetEvent));
+    }
+    let (name, (parameters, arguments, where_clause)) = (&input.ident, generics.split_for_impl());
+    let is_deprecated = input
+        .attrs
+        .iter()
+        .any(|attribute| attribute.path().is_ident("deprecated"));
+    let allow = is_deprecated.then(|| quote!(#[allow(deprecated)]));
+    quote! {
+        #allow
+        impl #parameters #runtime::schema::#direction for #name #arguments #where_clause {}
+    }
+}
+
+fn read(scope: &Scope, record: &Record, fields: &Slotted, sent: &Ident) -> TokenStream {
+    let reader = &scope.reader;
+    let mut travelling = 0;
+    let parts = fields.iter().map(|(field, slot)| {
+        let Some(slot) = slot else {
+            return slots::absent(scope, field);
+        };
+        travelling += 1;
+        if field.options.default.is_none() {
+            return quote!(#slot.read(#reader)?);
+        }
+        let (position, absent) = (
+            Literal::usize_unsuffixed(travelling - 1),
+            slots::absent(scope, field),
+        );
+        quote!(if #sent > #position { #slot.read(#reader)? } else { #absent })
+    });
+    slots::assemble(record, parts)
+}
+
+fn route_value(scope: &Scope, route: Option<&Route>) -> TokenStream {
+    let subs = &scope.subs;
+    let Some(route) = route else {
+        return quote!(#subs::Route::Broadcast);
+    };
+    match (route.kind, &route.per_second) {
+        (Kind::Near, _) => quote!(#subs::Route::Near),
+        (Kind::Known, _) => quote!(#subs::Route::Known),
+        (Kind::Owner, _) => quote!(#subs::Route::Owner),
+        (Kind::Group, _) => quote!(#subs::Route::Group),
+        (Kind::Session, _) => quote!(#subs::Route::Session),
+        (Kind::Broadcast, _) => quote!(#subs::Route::Broadcast),
+        (Kind::Server, None) => quote!(#subs::TO_SERVER),
+        (Kind::Server, Some(rate)) => {
+            scope.call_at("to_server", rate.value.to_token_stream(), &rate.value)
+        }
+    }
+}
+
+fn delivery(event: &Event) -> TokenStream {
+    match (&event.options.reliable, &event.options.unreliable) {
+        (Some(_), _) => quote!(Reliable),
+        (None, Some(_)) => quote!(Unreliable),
+        (None, None) => quote!(BestEffort),
+    }
+}
+
+/// How a route sees a field that says `entity` or `via`.
+#[derive(Clone, Copy, PartialEq)]
+enum Seen {
+    Converted,
+    AsDeclared,
+}
+
+fn fill_address(scope: &mut Scope, event: &Event, route: &Route) -> Option<TokenStream> {
+    let address = scope.claim("address");
+    let subject = match route.kind {
+        Kind::Near if route.space.is_some() => ("PointInSpace", Seen::Converted),
+        Kind::Near => ("PointOrEntity", Seen::Converted),
+        Kind::Group => ("OneGroup", Seen::AsDeclared),
+        _ => ("Entities", Seen::Converted),
+    };
+    let mut parts: Vec<_> = route
+        .subjects
+        .iter()
+        .map(|member| (member, subject))
+        .collect();
+    let mut constant_radius = None;
+    match route.radius.as_ref().map(|radius| &radius.value) {
+        Some(Radius::Field(member)) => parts.push((member, ("Radius", Seen::AsDeclared))),
+        Some(Radius::Constant(radius)) => {
+            let radius = match literal(radius) {
+                Some((Lit::Int(whole), _)) => {
+                    syn::LitFloat::new(&format!("{}.0", whole.base10_digits()), whole.span())
+                        .into_token_stream()
+                }
+                Some(_) => radius.to_token_stream(),
+                None => quote!(const { #radius }),
+            };
+            constant_radius = Some(quote!(#address.radius(#radius);));
+        }
+        None => {}
+    }
+    parts.extend(
+        route
+            .space
+            .iter()
+            .map(|space| (&space.value, ("Space", Seen::AsDeclared))),
+    );
+    parts.extend(
+        route
+            .except
+            .iter()
+            .map(|except| (&except.value, ("OneEntity", Seen::Converted))),
+    );
+
+    let statements: Vec<_> = (parts.into_iter())
+        .filter_map(|(member, (role, seen))| {
+            route_field(scope, event, member, role, seen, &address)
+        })
+        .chain(constant_radius)
+        .collect();
+    let subs = &scope.subs;
+    (!statements.is_empty()).then(|| {
+        quote! {
+            #[inline]
+            fn fill_address(&self, #address: &mut #subs::Address<'_>) {
+                #(#statements)*
+            }
+        }
+    })
+}
+
+/// Hands one field to the runtime's trait `role`, whose error underlines `member` in the route.
+fn route_field(
+    scope: &mut Scope,
+    event: &Event,
+    member: &Member,
+    role: &str,
+    seen: Seen,
+    address: &Ident,
+) -> Option<TokenStream> {
+    let field = event
+        .fields()
+        .iter()
+        .find(|field| field.is_named_by(member) && !field.is_refused)?;
+    let (ty, value) = (&field.syntax.ty, slots::borrow(scope, &field.member));
+    let (subs, role) = (scope.subs.clone(), Ident::new(role, Span::call_site()));
+    let at = ends(member).0;
+    let Some(carrier) = slots::carrier(scope, field).filter(|_| seen == Seen::Converted) else {
+        scope.require(|_| quote!(#ty: #subs::#role));
+        let ty = located_at(scope, ty, at);
+        return Some(quote!(<#ty as #subs::#role>::route(#value, #address);));
+    };
+    let carry = slots::as_carry(scope, &carrier, field);
+    scope.require(|_| quote!(#carrier: #subs::Carry<#ty>));
+    scope.require(|_| quote!(#carry::Element: #subs::#role));
+    let element_type = match &field.options.via {
+        Some(via) => located_at(scope, &via.value, at),
+        None => scope.path_at("EntityId", at),
+    };
+    let element = scope.fresh("element");
+    Some(
+        quote!(#carry::visit(#value, &mut |#element| <#element_type as #subs::#role>::route(#element, #address));),
+    )
+}
+
+/// Names a type through an alias at `at`, so that a failed bound is reported there and a mistake
+/// in the type itself is not.
+fn located_at(scope: &Scope, ty: &Type, at: Span) -> TokenStream {
+    let alias = scope.path_at("Routed", at);
+    quote_spanned!(at=> #alias<#ty>)
+}

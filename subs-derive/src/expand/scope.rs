@@ -1,0 +1,196 @@
+//! Names and spans for generated code.
+
+use std::collections::HashSet;
+
+use proc_macro2::{Group, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{DeriveInput, GenericParam, Ident};
+
+use crate::options::NetOptions;
+
+/// The path of the runtime crate.
+pub(crate) fn runtime(options: &NetOptions) -> TokenStream {
+    options.runtime.as_ref().map_or_else(
+        || quote!(::subs_runtime),
+        |path| path.value.to_token_stream(),
+    )
+}
+
+/// The anonymous constant that holds the generated items of one type.
+pub(super) struct Scope<'a> {
+    pub(super) input: &'a DeriveInput,
+    /// The type's source, to keep generated names apart from every name in it.
+    source: String,
+    taken: HashSet<String>,
+    runtime: TokenStream,
+    /// The runtime's hidden module.
+    pub(super) subs: Ident,
+    pub(super) writer: Ident,
+    pub(super) reader: Ident,
+    /// What a generic type's impls need, besides its own `where` clause.
+    bounds: Vec<TokenStream>,
+}
+
+impl<'a> Scope<'a> {
+    pub(super) fn new(input: &'a DeriveInput, source: String, options: &NetOptions) -> Self {
+        let unset = Ident::new("_", Span::call_site());
+        let mut scope = Self {
+            input,
+            source,
+            taken: HashSet::new(),
+            runtime: runtime(options),
+            subs: unset.clone(),
+            writer: unset.clone(),
+            reader: unset,
+            bounds: Vec::new(),
+        };
+        scope.subs = scope.claim("subs");
+        scope.writer = scope.claim("writer");
+        scope.reader = scope.claim("reader");
+        scope
+    }
+
+    /// A name that is neither in the user's source nor claimed.
+    pub(super) fn fresh(&self, stem: &str) -> Ident {
+        let mut name = format!("__{stem}");
+        while self.taken.contains(&name) || self.source.contains(&name) {
+            name.push('_');
+        }
+        Ident::new(&name, Span::call_site())
+    }
+
+    /// A fresh name that will not be given out again.
+    pub(super) fn claim(&mut self, stem: &str) -> Ident {
+        let name = self.fresh(stem);
+        self.taken.insert(name.to_string());
+        name
+    }
+
+    /// An item of the hidden module, placed so that an error about it underlines `at`.
+    pub(super) fn path_at(&self, item: &str, at: Span) -> TokenStream {
+        let (mut subs, item) = (self.subs.clone(), Ident::new(item, at));
+        subs.set_span(at);
+        quote_spanned!(at=> #subs::#item)
+    }
+
+    /// A call of a function of the hidden module, placed so that an error in it underlines `at`.
+    pub(super) fn call_at(
+        &self,
+        function: &str,
+        arguments: TokenStream,
+        at: impl ToTokens,
+    ) -> TokenStream {
+        let (first, last) = ends(at);
+        let function = self.path_at(function, first);
+        quote_spanned!(last=> #function(#arguments))
+    }
+
+    pub(super) fn is_generic(&self) -> bool {
+        !self.input.generics.params.is_empty()
+    }
+
+    /// Requires `bound` of a generic type's impls, if it is about a type or const parameter.
+    pub(super) fn require(&mut self, bound: impl FnOnce(&Self) -> TokenStream) {
+        if !self.is_generic() {
+            return;
+        }
+        let bound = bound(self);
+        let is_mentioned = |parameter: &GenericParam| match parameter {
+            GenericParam::Type(parameter) => mentions(bound.clone(), &parameter.ident),
+            GenericParam::Const(parameter) => mentions(bound.clone(), &parameter.ident),
+            GenericParam::Lifetime(_) => false,
+        };
+        if self.input.generics.params.iter().any(is_mentioned) {
+            self.bounds.push(self.without_self(bound));
+        }
+    }
+
+    /// The `where` clause of every generated item.
+    pub(super) fn where_clause(&self) -> TokenStream {
+        let own = self
+            .input
+            .generics
+            .where_clause
+            .iter()
+            .flat_map(|clause| &clause.predicates);
+        let bounds: Vec<_> = own
+            .map(|bound| self.without_self(bound))
+            .chain(self.bounds.clone())
+            .collect();
+        if bounds.is_empty() {
+            TokenStream::new()
+        } else {
+            quote!(where #(#bounds),*)
+        }
+    }
+
+    /// `impl … for Type`, up to the opening brace.
+    pub(super) fn impl_header(&self, implemented: TokenStream) -> TokenStream {
+        let (parameters, arguments, _) = self.input.generics.split_for_impl();
+        let (name, where_clause) = (&self.input.ident, self.where_clause());
+        quote!(#[automatically_derived] impl #parameters #implemented for #name #arguments #where_clause)
+    }
+
+    /// Spells out `Self`, for tokens that move out of the type's own impl.
+    pub(super) fn without_self(&self, tokens: impl ToTokens) -> TokenStream {
+        if !self.source.contains("Self") {
+            return tokens.into_token_stream();
+        }
+        let replace = |token: TokenTree| match token {
+            TokenTree::Ident(ident) if ident == "Self" => {
+                let (mut name, (_, arguments, _)) = (
+                    self.input.ident.clone(),
+                    self.input.generics.split_for_impl(),
+                );
+                name.set_span(ident.span());
+                let arguments = arguments.as_turbofish();
+                quote!(#name #arguments)
+            }
+            TokenTree::Group(group) => {
+                let mut replaced = Group::new(group.delimiter(), self.without_self(group.stream()));
+                replaced.set_span(group.span());
+                replaced.into_token_stream()
+            }
+            other => other.into(),
+        };
+        tokens
+            .into_token_stream()
+            .into_iter()
+            .map(replace)
+            .collect()
+    }
+
+    pub(super) fn wrap(&self, items: TokenStream) -> TokenStream {
+        let Self { runtime, subs, .. } = self;
+        // Only where needed, since `allow` is an error under `forbid`.
+        let allow = self
+            .source
+            .contains("deprecated")
+            .then(|| quote!(#[allow(deprecated)]));
+        quote! {
+            #allow
+            const _: () = {
+                use #runtime::__private as #subs;
+                #items
+            };
+        }
+    }
+}
+
+/// The spans of the first and last token, since a stable compiler cannot join them.
+pub(super) fn ends(tokens: impl ToTokens) -> (Span, Span) {
+    let mut spans = tokens
+        .into_token_stream()
+        .into_iter()
+        .map(|token| token.span());
+    let first = spans.next().unwrap_or_else(Span::call_site);
+    (first, spans.last().unwrap_or(first))
+}
+
+fn mentions(tokens: TokenStream, name: &Ident) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Ident(ident) => ident == *name,
+        TokenTree::Group(group) => mentions(group.stream(), name),
+        _ => false,
+    })
+}

@@ -1,0 +1,77 @@
+//! `impl EventSet`, and `impl Contains` for each event.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+use syn::ext::IdentExt;
+use syn::{Data, Ident, Type};
+
+use super::scope::Scope;
+use crate::model::Set;
+
+pub(crate) fn set(set: &Set, source: String) -> TokenStream {
+    let scope = Scope::new(set.input, source, &set.options);
+    let Scope { subs, reader, .. } = &scope;
+    let (variants, events): (Vec<&Ident>, Vec<&Type>) = set
+        .variants
+        .iter()
+        .filter_map(|variant| Some((&variant.syntax.ident, variant.event?)))
+        .unzip();
+    let positions: Vec<_> = (0..events.len()).map(Literal::usize_unsuffixed).collect();
+    let [index, sent, event] = ["index", "sent", "event"].map(|stem| scope.fresh(stem));
+
+    let is_whole = matches!(set.input.data, Data::Enum(_)) && variants.len() == set.variants.len();
+    let variant_index = match (is_whole, variants.is_empty()) {
+        // Binding the event counts as reading it, so a server that only emits has no dead code.
+        (true, false) => quote!(match self { #(Self::#variants(#event) => #positions,)* }),
+        (true, true) => quote!(match *self {}),
+        (false, _) => quote!(#subs::refused()),
+    };
+    let memberships = events.iter().zip(&positions).map(|(event, position)| {
+        let header = scope.impl_header(quote!(#subs::Contains<#event>));
+        quote!(#header { const INDEX: #subs::usize = #position; })
+    });
+    let header = scope.impl_header(quote!(#subs::EventSet));
+    let distinct_names = distinct_names(&scope, &variants, &events);
+    scope.wrap(quote! {
+        #header {
+            const DESCRIPTORS: &'static [#subs::Descriptor] = &[#(<#events as #subs::NetEvent>::DESCRIPTOR),*];
+
+            fn variant_index(&self) -> #subs::usize {
+                #variant_index
+            }
+
+            fn read_variant(
+                #index: #subs::usize,
+                #reader: &mut #subs::Reader<'_>,
+                #sent: #subs::usize,
+            ) -> #subs::Decoded<Self> {
+                match #index {
+                    #(#positions => match <#events as #subs::NetEvent>::read_fields(#reader, #sent) {
+                        #subs::Ok(#event) => #subs::Ok(Self::#variants(#event)),
+                        #subs::Err(#event) => #subs::Err(#event),
+                    },)*
+                    _ => #subs::Err(#subs::DecodeCause::UnknownVariant),
+                }
+            }
+        }
+        #(#memberships)*
+        #distinct_names
+    })
+}
+
+/// The check that no two events share a wire name, in time linear in their number.
+fn distinct_names(scope: &Scope, variants: &[&Ident], events: &[&Type]) -> Option<TokenStream> {
+    let (subs, names) = (&scope.subs, scope.fresh("names"));
+    let places = Literal::usize_unsuffixed(2 * events.len());
+    let additions = variants.iter().zip(events).map(|(variant, event)| {
+        let variant = variant.unraw().to_string();
+        let arguments = quote!(&mut #names, #variant, <#event as #subs::NetEvent>::DESCRIPTOR);
+        scope.call_at("claim_name", arguments, event)
+    });
+    (!events.is_empty()).then(|| {
+        quote! {
+            let mut #names = [#subs::UNCLAIMED; #places];
+            #(#additions;)*
+        }
+    })
+}

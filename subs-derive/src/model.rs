@@ -1,0 +1,242 @@
+//! The types being derived, with their attributes read.
+
+use syn::ext::IdentExt;
+use syn::{Data, DeriveInput, GenericArgument, Ident, Member, PathArguments, Type};
+
+use crate::errors::Errors;
+use crate::options::{FieldOptions, NetOptions};
+use crate::route::{Kind, Route};
+
+pub(crate) struct Event<'a> {
+    pub(crate) input: &'a DeriveInput,
+    pub(crate) options: NetOptions,
+    pub(crate) route: Option<Route>,
+    /// `None` for an enum or a union.
+    pub(crate) record: Option<Record<'a>>,
+}
+
+pub(crate) struct Value<'a> {
+    pub(crate) input: &'a DeriveInput,
+    pub(crate) options: NetOptions,
+    /// One for a struct, one a variant for an enum, and none for a union.
+    pub(crate) records: Vec<Record<'a>>,
+    /// Whether it has a route, so that the options of an event are in order.
+    pub(crate) is_also_event: bool,
+}
+
+pub(crate) struct Set<'a> {
+    pub(crate) input: &'a DeriveInput,
+    pub(crate) options: NetOptions,
+    pub(crate) variants: Vec<SetVariant<'a>>,
+}
+
+pub(crate) struct SetVariant<'a> {
+    pub(crate) syntax: &'a syn::Variant,
+    pub(crate) options: NetOptions,
+    /// `None` once an error has been reported for the variant.
+    pub(crate) event: Option<&'a Type>,
+}
+
+/// A struct's body, or one variant of an enum.
+pub(crate) struct Record<'a> {
+    pub(crate) variant: Option<(&'a Ident, NetOptions)>,
+    pub(crate) syntax: &'a syn::Fields,
+    pub(crate) fields: Vec<Field<'a>>,
+}
+
+pub(crate) struct Field<'a> {
+    pub(crate) syntax: &'a syn::Field,
+    pub(crate) member: Member,
+    pub(crate) options: FieldOptions,
+    /// An error has been reported for it, so it gets no code that could cause another.
+    pub(crate) is_refused: bool,
+}
+
+impl<'a> Event<'a> {
+    pub(crate) fn parse(input: &'a DeriveInput, errors: &mut Errors) -> Self {
+        let options = NetOptions::parse(&input.attrs, errors);
+        let syntax = match &input.data {
+            Data::Struct(data) => Some(&data.fields),
+            _ => None,
+        };
+        let route = Route::parse(
+            &input.attrs,
+            matches!(syntax, Some(syn::Fields::Unnamed(_))),
+            errors,
+        );
+        Self {
+            input,
+            options,
+            route,
+            record: syntax.map(|fields| Record::parse(None, fields, errors)),
+        }
+    }
+
+    pub(crate) fn fields(&self) -> &[Field<'a>] {
+        self.record.as_ref().map_or(&[], |record| &record.fields)
+    }
+
+    pub(crate) fn wire_name(&self) -> String {
+        wire_name(&self.input.ident, &self.options)
+    }
+}
+
+impl<'a> Value<'a> {
+    pub(crate) fn parse(input: &'a DeriveInput, errors: &mut Errors) -> Self {
+        let options = NetOptions::parse(&input.attrs, errors);
+        let records = match &input.data {
+            Data::Struct(data) => vec![Record::parse(None, &data.fields, errors)],
+            Data::Enum(data) => (data.variants.iter())
+                .map(|variant| {
+                    let options = NetOptions::parse(&variant.attrs, errors);
+                    Record::parse(Some((&variant.ident, options)), &variant.fields, errors)
+                })
+                .collect(),
+            Data::Union(_) => Vec::new(),
+        };
+        let is_also_event = input
+            .attrs
+            .iter()
+            .any(|attribute| Kind::of(attribute).is_some());
+        Self {
+            input,
+            options,
+            records,
+            is_also_event,
+        }
+    }
+}
+
+impl<'a> Set<'a> {
+    pub(crate) fn parse(input: &'a DeriveInput, errors: &mut Errors) -> Self {
+        let options = NetOptions::parse(&input.attrs, errors);
+        let mut variants = Vec::new();
+        if let Data::Enum(data) = &input.data {
+            for syntax in &data.variants {
+                let event = match &syntax.fields {
+                    syn::Fields::Unnamed(fields) if fields.unnamed.len() == 1 => {
+                        Some(&fields.unnamed[0].ty)
+                    }
+                    _ => None,
+                };
+                variants.push(SetVariant {
+                    syntax,
+                    options: NetOptions::parse(&syntax.attrs, errors),
+                    event,
+                });
+            }
+        }
+        Self {
+            input,
+            options,
+            variants,
+        }
+    }
+}
+
+impl<'a> Record<'a> {
+    fn parse(
+        variant: Option<(&'a Ident, NetOptions)>,
+        syntax: &'a syn::Fields,
+        errors: &mut Errors,
+    ) -> Self {
+        let fields = syntax.iter().zip(syntax.members()).map(|(syntax, member)| {
+            let earlier_errors = errors.count();
+            let options = FieldOptions::parse(&syntax.attrs, errors);
+            Field {
+                syntax,
+                member,
+                options,
+                is_refused: errors.count() > earlier_errors,
+            }
+        });
+        Self {
+            variant,
+            syntax,
+            fields: fields.collect(),
+        }
+    }
+
+    /// The wire name of a variant.
+    pub(crate) fn wire_name(&self) -> Option<String> {
+        self.variant
+            .as_ref()
+            .map(|(ident, options)| wire_name(ident, options))
+    }
+}
+
+impl Field<'_> {
+    pub(crate) fn travels(&self) -> bool {
+        self.options.ignore.is_none() && !self.is_refused
+    }
+
+    /// Whether it says `entity` or `via`.
+    pub(crate) fn is_carried(&self) -> bool {
+        self.options.entity.is_some() || self.options.via.is_some()
+    }
+
+    pub(crate) fn is_named_by(&self, member: &Member) -> bool {
+        member_name(&self.member) == member_name(member)
+    }
+
+    pub(crate) fn wire_name(&self) -> String {
+        self.options
+            .name
+            .as_ref()
+            .map_or_else(|| member_name(&self.member), |name| name.value.value())
+    }
+}
+
+fn wire_name(ident: &Ident, options: &NetOptions) -> String {
+    options
+        .name
+        .as_ref()
+        .map_or_else(|| ident.unraw().to_string(), |name| name.value.value())
+}
+
+pub(crate) fn member_name(member: &Member) -> String {
+    match member {
+        Member::Named(ident) => ident.unraw().to_string(),
+        Member::Unnamed(index) => index.index.to_string(),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Container {
+    Option,
+    /// A `Vec` or an array.
+    Many,
+}
+
+/// The containers that a type is written with, outermost first, and the element in them.
+pub(crate) fn peel(mut ty: &Type) -> (Vec<Container>, &Type) {
+    let mut containers = Vec::new();
+    loop {
+        let (container, inner) = match ty {
+            Type::Group(group) => (None, &*group.elem),
+            Type::Paren(paren) => (None, &*paren.elem),
+            Type::Array(array) => (Some(Container::Many), &*array.elem),
+            Type::Path(path) => match path.path.segments.last().and_then(generic_container) {
+                Some((container, inner)) => (Some(container), inner),
+                None => return (containers, ty),
+            },
+            _ => return (containers, ty),
+        };
+        containers.extend(container);
+        ty = inner;
+    }
+}
+
+fn generic_container(segment: &syn::PathSegment) -> Option<(Container, &Type)> {
+    let PathArguments::AngleBracketed(arguments) = &segment.arguments else {
+        return None;
+    };
+    let GenericArgument::Type(inner) = arguments.args.first()? else {
+        return None;
+    };
+    match segment.ident.to_string().as_str() {
+        "Option" => Some((Container::Option, inner)),
+        "Vec" => Some((Container::Many, inner)),
+        _ => None,
+    }
+}

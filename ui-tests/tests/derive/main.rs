@@ -1,0 +1,3 @@
+//! The derives, as a user meets them.
+
+mod shapes;
