@@ -1,0 +1,182 @@
+//! The catalog: every event and command of a game, by wire name and layout.
+
+use serde::Serialize;
+
+use super::compatibility::{self, Incompatible};
+use super::parse::{self, CatalogError};
+use super::shape::FieldShape;
+use super::{Delivery, Descriptor, EventSet, Route, typescript};
+
+/// The version of the catalog's JSON. It changes only if an older reader would misread the result.
+pub(super) const FORMAT: u32 = 1;
+
+/// Every event and command of one build of a game, by wire name and layout.
+///
+/// A server sends its catalog to each client as it connects. Save the catalog of a release, and a
+/// test can tell whether that release's clients still work with today's server:
+///
+/// ```
+/// use subs_runtime::prelude::*;
+/// use subs_runtime::schema::Catalog;
+///
+/// #[derive(NetEvent)]
+/// #[broadcast]
+/// struct Score {
+///     points: u8,
+///     bonus: bool,
+/// }
+///
+/// #[derive(EventSet)]
+/// enum Events {
+///     Score(Score),
+/// }
+///
+/// let released = Catalog::from_json(br#"{"format": 1, "commands": [], "events": [
+///     {"name": "Score", "delivery": "best_effort", "fields": [
+///         {"name": "points", "layout": {"kind": "int", "signed": false, "bits": 8}}]}]}"#)?;
+/// Catalog::of::<Events, NoCommands>().check_client(&released)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Catalog {
+    /// Sorted by name; a position is a tag.
+    pub(super) events: Vec<Message>,
+    /// Likewise, with tags of their own.
+    pub(super) commands: Vec<Message>,
+}
+
+/// An event or a command.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(super) struct Message {
+    pub(super) name: String,
+    pub(super) delivery: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) per_second: Option<u32>,
+    pub(super) fields: Vec<FieldShape>,
+}
+
+/// Which of the catalog's two lists a message is in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Direction {
+    Event,
+    Command,
+}
+
+impl Direction {
+    pub(super) fn noun(self) -> &'static str {
+        match self {
+            Self::Event => "event",
+            Self::Command => "command",
+        }
+    }
+}
+
+impl Catalog {
+    /// The catalog of the events `E` and the commands `C`.
+    ///
+    /// Rust's names for types, their modules and the order of the sets' variants do not affect it.
+    #[must_use]
+    pub fn of<E: EventSet, C: EventSet>() -> Self {
+        Self {
+            events: messages(E::DESCRIPTORS),
+            commands: messages(C::DESCRIPTORS),
+        }
+    }
+
+    /// Reads a catalog from JSON in UTF-8, ignoring keys that this version does not know.
+    ///
+    /// # Errors
+    ///
+    /// If the text is not a valid catalog, is longer than 1 MiB, or nests layouts more than 24
+    /// deep.
+    pub fn from_json(json: &[u8]) -> Result<Self, CatalogError> {
+        parse::catalog(json)
+    }
+
+    /// The canonical JSON, as a server sends it: one line, with keys in a fixed order.
+    #[must_use]
+    pub fn to_json(&self) -> String {
+        #[derive(Serialize)]
+        struct Document<'a> {
+            format: u32,
+            events: &'a [Message],
+            commands: &'a [Message],
+        }
+        json(&Document {
+            format: FORMAT,
+            events: &self.events,
+            commands: &self.commands,
+        })
+    }
+
+    /// A TypeScript module for the browser client, to be saved as a `.ts` file.
+    ///
+    /// It exports the interfaces `Events` and `Commands`, which map wire names to the types of
+    /// their values, and the constant `catalog`, which the client checks against the server's.
+    #[must_use]
+    pub fn to_typescript(&self) -> String {
+        typescript::module(self)
+    }
+
+    /// Checks that a client built with `client` can talk to a server built with `self`.
+    ///
+    /// It is the check that a client makes as it connects. Either side may have events and
+    /// commands that the other lacks. In those that both have, the server may have appended fields
+    /// to an event, and the client may have appended fields that say `#[field(default)]`. Routes,
+    /// delivery and rates are the server's business, and may differ.
+    ///
+    /// # Errors
+    ///
+    /// On the first other difference, naming the event and the field.
+    pub fn check_client(&self, client: &Self) -> Result<(), Incompatible> {
+        compatibility::check(Direction::Event, &self.events, &client.events)?;
+        compatibility::check(Direction::Command, &self.commands, &client.commands)
+    }
+}
+
+pub(super) fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("a catalog has no map whose keys are not strings")
+}
+
+fn messages(descriptors: &[Descriptor]) -> Vec<Message> {
+    let mut messages: Vec<Message> = descriptors.iter().map(message).collect();
+    messages.sort_by(|a, b| a.name.cmp(&b.name));
+    messages
+}
+
+fn message(descriptor: &Descriptor) -> Message {
+    let delivery = match descriptor.delivery {
+        Delivery::BestEffort => "best_effort",
+        Delivery::Reliable => "reliable",
+        Delivery::Unreliable => "unreliable",
+    };
+    Message {
+        name: descriptor.name.to_owned(),
+        delivery: delivery.to_owned(),
+        per_second: match descriptor.route {
+            Route::Server { per_second } => per_second,
+            _ => None,
+        },
+        fields: FieldShape::all(descriptor.fields),
+    }
+}
+
+/// The tag of the message called `name`, in one of a catalog's lists.
+pub(super) fn tag_of(messages: &[Message], name: &str) -> Option<usize> {
+    messages
+        .binary_search_by(|message| message.name.as_str().cmp(name))
+        .ok()
+}
+
+/// The tag of each of a set's variants, in variant order.
+pub(crate) fn wire_tags(descriptors: &[Descriptor]) -> Vec<u32> {
+    let mut names: Vec<&str> = descriptors
+        .iter()
+        .map(|descriptor| descriptor.name)
+        .collect();
+    names.sort_unstable();
+    descriptors
+        .iter()
+        .map(|descriptor| names.partition_point(|name| *name < descriptor.name) as u32)
+        .collect()
+}
