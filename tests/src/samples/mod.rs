@@ -1,0 +1,79 @@
+//! An event set that uses every codec, with its values as JSON. `fixtures/README.md` has the format.
+
+mod events;
+mod json;
+mod random;
+
+use serde_json::{Value, json};
+use subs_runtime::codec::{DecodeError, EncodeError};
+use subs_runtime::schema::{Catalog, Descriptor, NetEvent};
+
+pub use events::{SAMPLES, Samples};
+use json::Record;
+pub use json::{float, from_hex};
+
+/// One event of [`Samples`], with its Rust type erased.
+pub struct Sample {
+    /// The event's descriptor.
+    pub descriptor: Descriptor,
+    /// Encodes a value; `None` if the JSON is not of the event's type.
+    pub encode: fn(&Value) -> Option<Result<Vec<u8>, EncodeError>>,
+    /// Decodes one encoding.
+    pub decode: fn(&[u8]) -> Result<Value, DecodeError>,
+}
+
+impl Sample {
+    const fn of<E: NetEvent + Record>() -> Self {
+        Self {
+            descriptor: E::DESCRIPTOR,
+            encode: |value| Some(subs_runtime::to_bytes(&E::from_object(value)?)),
+            decode: |bytes| {
+                Ok(subs_runtime::from_bytes::<E>(bytes)?.to_object(E::DESCRIPTOR.fields))
+            },
+        }
+    }
+
+    /// The sample that a vector's `event` names.
+    pub fn named_by(vector: &Value) -> Result<&'static Self, String> {
+        let name = &vector["event"];
+        SAMPLES
+            .iter()
+            .find(|sample| name == sample.descriptor.name)
+            .ok_or(format!("no event is named {name}"))
+    }
+
+    /// A random value that the event can carry.
+    pub fn random(&self, rng: &mut fastrand::Rng) -> Value {
+        random::object(self.descriptor.fields, rng)
+    }
+
+    /// The vector for `input`: its bytes, and what they decode as.
+    pub fn vector(&self, input: &Value) -> Result<Value, String> {
+        let bytes = (self.encode)(input).ok_or("the input is not of the event's type")?;
+        let bytes = bytes.map_err(|error| error.to_string())?;
+        let decoded = (self.decode)(&bytes).map_err(|error| error.to_string())?;
+        Ok(
+            json!({"event": self.descriptor.name, "input": input, "hex": hex::encode(bytes), "decoded": decoded}),
+        )
+    }
+}
+
+/// The samples as both events and commands, so that a client can read and write each.
+pub fn catalog() -> Catalog {
+    Catalog::of::<Samples, Samples>()
+}
+
+/// Checks that Rust makes the same `hex` and `decoded` of a vector's `input`.
+pub fn check(vector: &Value) -> Result<(), String> {
+    let ours = Sample::named_by(vector)?.vector(&vector["input"])?;
+    match ["hex", "decoded"]
+        .into_iter()
+        .find(|&key| !json::same(&ours[key], &vector[key]))
+    {
+        Some(key) => Err(format!(
+            "\"{key}\" is {}, but Rust gives {}",
+            vector[key], ours[key]
+        )),
+        None => Ok(()),
+    }
+}
