@@ -1,0 +1,161 @@
+//! How a connection ends.
+
+use std::fmt;
+
+/// What a WebSocket close frame has room for.
+pub(crate) const MAX_REASON_BYTES: usize = 123;
+
+/// Says why a connection ended. Every code is legal in a WebSocket close frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct CloseCode(u16);
+
+impl CloseCode {
+    /// The connection has done its work.
+    pub const NORMAL: Self = Self(1000);
+    /// The server is shutting down.
+    pub const SHUTDOWN: Self = Self(4000);
+    /// The link broke, or ended with no word from the peer.
+    pub const LINK_FAILED: Self = Self(4001);
+    /// A message was malformed or out of turn.
+    pub const PROTOCOL_ERROR: Self = Self(4002);
+    /// The two sides speak different major versions of the protocol.
+    pub const VERSION_MISMATCH: Self = Self(4003);
+    /// The two sides disagree about an event or command.
+    pub const SCHEMA_MISMATCH: Self = Self(4004);
+    /// For an admission hook that does not accept the token.
+    pub const UNAUTHORIZED: Self = Self(4005);
+    /// The server has as many sessions as it may.
+    pub const SERVER_FULL: Self = Self(4006);
+    /// The server has as many unfinished handshakes as it may.
+    pub const SERVER_BUSY: Self = Self(4007);
+    /// The handshake took too long.
+    pub const HANDSHAKE_TIMEOUT: Self = Self(4008);
+    /// The peer sent nothing for too long.
+    pub const SILENT: Self = Self(4009);
+    /// A message was over the size limit.
+    pub const MESSAGE_TOO_LARGE: Self = Self(4010);
+    /// The client sent more than the inbound rate allows.
+    pub const RATE_EXCEEDED: Self = Self(4011);
+    /// The session was skipped for longer than the stall limit.
+    pub const STALLED: Self = Self(4012);
+    /// Too many reliable events were waiting for the session.
+    pub const BACKLOG_OVERFLOW: Self = Self(4013);
+    /// For a kick that needs no code of the game's own.
+    pub const KICKED: Self = Self(4014);
+
+    /// One of the codes left to the game.
+    ///
+    /// ```
+    /// # use subs_runtime::CloseCode;
+    /// const BANNED: CloseCode = CloseCode::game(4100);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// Unless `code` is from 4100 to 4999. In a `const`, that is a compile error.
+    pub const fn game(code: u16) -> Self {
+        assert!(
+            matches!(code, 4100..=4999),
+            "a game's close codes run from 4100 to 4999"
+        );
+        Self(code)
+    }
+
+    /// The code with this number, if a WebSocket close frame may carry it.
+    pub const fn new(code: u16) -> Option<Self> {
+        match code {
+            1000..=1003 | 1007..=1014 | 3000..=4999 => Some(Self(code)),
+            _ => None,
+        }
+    }
+
+    /// The code's number.
+    pub const fn get(self) -> u16 {
+        self.0
+    }
+}
+
+impl fmt::Display for CloseCode {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+/// Who ended a connection.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum CloseCause {
+    /// The server: a kick, a limit or a shutdown.
+    Server,
+    /// The client.
+    Client,
+    /// Neither: the link between them broke.
+    Link,
+}
+
+/// The end of a connection.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Closed {
+    /// Why, for programs.
+    pub code: CloseCode,
+    /// Who ended it.
+    pub cause: CloseCause,
+    /// Why, for people. It may be empty, and it may be the peer's text.
+    pub reason: String,
+}
+
+impl Closed {
+    pub(crate) fn by_server(code: CloseCode, reason: impl fmt::Display) -> Self {
+        let mut reason = reason.to_string();
+        reason.truncate(cut_reason(&reason).len());
+        Self {
+            code,
+            cause: CloseCause::Server,
+            reason,
+        }
+    }
+
+    pub(crate) fn by_client(code: CloseCode, reason: impl fmt::Display) -> Self {
+        Self {
+            code,
+            cause: CloseCause::Client,
+            reason: reason.to_string(),
+        }
+    }
+
+    pub(crate) fn by_link(reason: impl fmt::Display) -> Self {
+        Self {
+            code: CloseCode::LINK_FAILED,
+            cause: CloseCause::Link,
+            reason: reason.to_string(),
+        }
+    }
+
+    /// As much of the reason as may travel.
+    pub(crate) fn wire_reason(&self) -> &str {
+        cut_reason(&self.reason)
+    }
+}
+
+fn cut_reason(reason: &str) -> &str {
+    &reason[..reason.floor_char_boundary(MAX_REASON_BYTES)]
+}
+
+impl fmt::Display for Closed {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let what = match self.cause {
+            CloseCause::Server => "closed by the server",
+            CloseCause::Client => "closed by the client",
+            CloseCause::Link => "the link failed",
+        };
+        write!(formatter, "{what} with code {}", self.code)?;
+        if !self.reason.is_empty() {
+            // Quoted and escaped, since it may be a peer's text on its way to a log.
+            write!(formatter, ": {:?}", self.reason)?;
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for Closed {}

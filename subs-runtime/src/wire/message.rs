@@ -1,0 +1,197 @@
+//! Reads and writes whole messages. Each starts with a byte that gives its kind.
+
+use zerocopy::little_endian::{U16, U32, U64};
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
+
+use super::close::MAX_REASON_BYTES;
+use super::{CloseCause, CloseCode, Closed, Malformed, block};
+
+/// Peers with different major versions cannot talk.
+pub(crate) const MAJOR: u8 = 1;
+/// Rises with additions that an older peer may ignore.
+const MINOR: u8 = 0;
+const MAGIC: [u8; 4] = *b"subs";
+
+const HELLO: u8 = 1;
+const WELCOME: u8 = 2;
+pub(crate) const TICK: u8 = 3;
+pub(crate) const DATAGRAM: u8 = 4;
+pub(crate) const COMMANDS: u8 = 5;
+pub(crate) const ACK: u8 = 6;
+pub(crate) const PING: u8 = 7;
+pub(crate) const PONG: u8 = 8;
+pub(crate) const KICK: u8 = 9;
+pub(crate) const BYE: u8 = 10;
+
+/// The length of a kind and a number: all of `ACK`, `PING` and `PONG`, and the start of a frame.
+pub(crate) const NUMBERED_LEN: usize = 1 + size_of::<U32>();
+/// No limit on a message's size may be so low that it refuses a `KICK` or a `BYE`.
+pub(crate) const MAX_FAREWELL_LEN: usize = 1 + size_of::<U16>() + MAX_REASON_BYTES;
+
+#[derive(FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
+#[repr(C)]
+struct Hello {
+    magic: [u8; 4],
+    major: u8,
+    minor: u8,
+}
+
+/// The fixed part of `WELCOME`.
+#[derive(Clone, Copy, FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
+#[repr(C)]
+pub(crate) struct Welcome {
+    pub session: U64,
+    pub tick: U64,
+    pub tick_rate: U16,
+    pub max_message_bytes: U32,
+    pub max_frame_bytes: U32,
+}
+
+pub(crate) enum FromClient<'a> {
+    Hello {
+        token: &'a [u8],
+    },
+    Commands(&'a [u8]),
+    /// How many frames the client has had in all, modulo 2^32.
+    Ack(u32),
+    Ping(u32),
+    Pong(u32),
+    Bye(Closed),
+}
+
+pub(crate) enum FromServer<'a> {
+    Welcome {
+        welcome: Welcome,
+        catalog: &'a [u8],
+    },
+    Tick {
+        tick: u32,
+        blocks: &'a [u8],
+    },
+    Datagram {
+        tick: u32,
+        blocks: &'a [u8],
+    },
+    Ping(u32),
+    Pong(u32),
+    Kick(Closed),
+    /// From a later minor version, and safe to ignore.
+    Unknown,
+}
+
+impl<'a> FromClient<'a> {
+    pub(crate) fn read(message: &'a [u8]) -> Result<Self, Malformed> {
+        let (&kind, body) = message.split_first().ok_or(Malformed::Empty)?;
+        Ok(match kind {
+            HELLO => {
+                let (hello, token) = fixed::<Hello>(body, "HELLO")?;
+                if hello.magic != MAGIC {
+                    return Err(Malformed::Invalid("HELLO's magic"));
+                }
+                check_major(hello.major)?;
+                Self::Hello { token }
+            }
+            COMMANDS => Self::Commands(body),
+            ACK => Self::Ack(number(body, "ACK")?.0),
+            PING => Self::Ping(number(body, "PING")?.0),
+            PONG => Self::Pong(number(body, "PONG")?.0),
+            BYE => Self::Bye(read_farewell(body, CloseCause::Client, "BYE")?),
+            unknown => return Err(Malformed::UnknownKind(unknown)),
+        })
+    }
+}
+
+impl<'a> FromServer<'a> {
+    pub(crate) fn read(message: &'a [u8]) -> Result<Self, Malformed> {
+        let (&kind, body) = message.split_first().ok_or(Malformed::Empty)?;
+        Ok(match kind {
+            WELCOME => read_welcome(body)?,
+            TICK => number(body, "TICK").map(|(tick, blocks)| Self::Tick { tick, blocks })?,
+            DATAGRAM => {
+                number(body, "DATAGRAM").map(|(tick, blocks)| Self::Datagram { tick, blocks })?
+            }
+            PING => Self::Ping(number(body, "PING")?.0),
+            PONG => Self::Pong(number(body, "PONG")?.0),
+            KICK => Self::Kick(read_farewell(body, CloseCause::Server, "KICK")?),
+            _ => Self::Unknown,
+        })
+    }
+}
+
+fn fixed<'a, T: FromBytes>(body: &'a [u8], name: &'static str) -> Result<(T, &'a [u8]), Malformed> {
+    T::read_from_prefix(body).map_err(|_| Malformed::Truncated(name))
+}
+
+fn number<'a>(body: &'a [u8], name: &'static str) -> Result<(u32, &'a [u8]), Malformed> {
+    fixed::<U32>(body, name).map(|(number, rest)| (number.get(), rest))
+}
+
+fn check_major(major: u8) -> Result<(), Malformed> {
+    if major == MAJOR {
+        Ok(())
+    } else {
+        Err(Malformed::Major(major))
+    }
+}
+
+fn read_welcome(body: &[u8]) -> Result<FromServer<'_>, Malformed> {
+    let ([major, _minor], body) = fixed::<[u8; 2]>(body, "WELCOME")?;
+    check_major(major)?;
+    let (welcome, mut blocks) = fixed::<Welcome>(body, "WELCOME")?;
+    while !blocks.is_empty() {
+        if let (block::CATALOG, catalog) = block::read(&mut blocks)? {
+            return Ok(FromServer::Welcome { welcome, catalog });
+        }
+    }
+    Err(Malformed::Invalid("a WELCOME without a catalog"))
+}
+
+fn read_farewell(body: &[u8], cause: CloseCause, name: &'static str) -> Result<Closed, Malformed> {
+    let (code, reason) = fixed::<U16>(body, name)?;
+    let code = CloseCode::new(code.get()).ok_or(Malformed::Invalid("the close code"))?;
+    let reason = str::from_utf8(reason)
+        .ok()
+        .filter(|reason| reason.len() <= MAX_REASON_BYTES)
+        .ok_or(Malformed::Invalid("the close reason"))?;
+    Ok(Closed {
+        code,
+        cause,
+        reason: reason.to_owned(),
+    })
+}
+
+pub(crate) fn hello(token: &[u8]) -> Vec<u8> {
+    let hello = Hello {
+        magic: MAGIC,
+        major: MAJOR,
+        minor: MINOR,
+    };
+    [&[HELLO], hello.as_bytes(), token].concat()
+}
+
+pub(crate) fn welcome(welcome: &Welcome, catalog: &str) -> Vec<u8> {
+    let header = block::header(block::CATALOG, catalog.len());
+    [
+        &[WELCOME, MAJOR, MINOR],
+        welcome.as_bytes(),
+        &header,
+        catalog.as_bytes(),
+    ]
+    .concat()
+}
+
+#[inline]
+pub(crate) fn numbered(kind: u8, number: u32) -> [u8; NUMBERED_LEN] {
+    let [a, b, c, d] = number.to_le_bytes();
+    [kind, a, b, c, d]
+}
+
+/// A `KICK` or a `BYE`.
+pub(crate) fn farewell(kind: u8, closed: &Closed) -> Vec<u8> {
+    [
+        &[kind][..],
+        &closed.code.get().to_le_bytes(),
+        closed.wire_reason().as_bytes(),
+    ]
+    .concat()
+}
