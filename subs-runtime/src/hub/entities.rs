@@ -1,0 +1,149 @@
+//! The game's entities: their net ids, positions and owners.
+
+use std::fmt;
+use std::num::NonZeroU64;
+
+use rustc_hash::FxHashMap;
+
+use super::interest::Place;
+use crate::codec::EntityId;
+use crate::wire::SessionId;
+
+/// The number by which every client knows an entity: what an [`EntityId`] in a received event holds.
+///
+/// Net ids count up from 1, stay below 2^53, and are never reissued.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NetId(NonZeroU64);
+
+impl NetId {
+    /// The number, for the game's own state blocks.
+    pub const fn get(self) -> u64 {
+        self.0.get()
+    }
+}
+
+impl fmt::Display for NetId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Entity {
+    pub net_id: NetId,
+    pub place: Option<Place>,
+    /// May be stale: a session that leaves is not looked for here.
+    pub owner: Option<SessionId>,
+    despawned: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Entities {
+    current: FxHashMap<EntityId, Entity>,
+    by_net_id: FxHashMap<u64, EntityId>,
+    /// Despawned in this tick. They stay in `current` until it ends.
+    despawned: Vec<EntityId>,
+    /// Registered under the id of one of `despawned`. They take over when the tick ends.
+    successors: FxHashMap<EntityId, Entity>,
+    issued: u64,
+    /// The entity of every net id ever issued, in order. Only a test hub pays for this.
+    pub history: Option<Vec<EntityId>>,
+}
+
+impl Entities {
+    pub(super) fn len(&self) -> usize {
+        self.current.len()
+    }
+
+    #[inline]
+    pub(super) fn get(&self, id: EntityId) -> Option<&Entity> {
+        self.current.get(&id)
+    }
+
+    #[inline]
+    pub(super) fn place_of(&self, id: EntityId) -> Option<Place> {
+        self.get(id)?.place
+    }
+
+    /// What stands for `id` on the wire.
+    #[inline]
+    pub(super) fn wire_id(&self, id: EntityId) -> u64 {
+        self.get(id).map_or(0, |entity| entity.net_id.get())
+    }
+
+    pub(super) fn named_by(&self, net_id: u64) -> EntityId {
+        self.by_net_id
+            .get(&net_id)
+            .copied()
+            .unwrap_or(EntityId::NONE)
+    }
+
+    /// Changes the living entity with this id, which is registered if there is none.
+    #[inline]
+    pub(super) fn update(&mut self, id: EntityId, change: impl FnOnce(&mut Entity)) {
+        match self.current.get_mut(&id) {
+            Some(entity) if !entity.despawned => change(entity),
+            _ => change(self.register(id)),
+        }
+    }
+
+    /// The living entity with this id, if there is one.
+    pub(super) fn living(&mut self, id: EntityId) -> Option<&mut Entity> {
+        self.current
+            .get_mut(&id)
+            .filter(|entity| !entity.despawned)
+            .or_else(|| self.successors.get_mut(&id))
+    }
+
+    fn register(&mut self, id: EntityId) -> &mut Entity {
+        let taken = self.current.contains_key(&id);
+        let table = if taken {
+            &mut self.successors
+        } else {
+            &mut self.current
+        };
+        table.entry(id).or_insert_with(|| {
+            let net_id = NetId(NonZeroU64::MIN.saturating_add(self.issued));
+            self.issued += 1;
+            if !taken {
+                self.by_net_id.insert(net_id.get(), id);
+            }
+            if let Some(history) = &mut self.history {
+                history.push(id);
+            }
+            Entity {
+                net_id,
+                place: None,
+                owner: None,
+                despawned: false,
+            }
+        })
+    }
+
+    pub(super) fn despawn(&mut self, id: EntityId) {
+        match self.current.get_mut(&id) {
+            Some(entity) if entity.despawned => drop(self.successors.remove(&id)),
+            Some(entity) => {
+                entity.despawned = true;
+                self.despawned.push(id);
+            }
+            None => {}
+        }
+    }
+
+    pub(super) fn any_despawned(&self) -> bool {
+        !self.despawned.is_empty()
+    }
+
+    pub(super) fn end_tick(&mut self) {
+        for id in self.despawned.drain(..) {
+            if let Some(entity) = self.current.remove(&id) {
+                self.by_net_id.remove(&entity.net_id.get());
+            }
+            if let Some(successor) = self.successors.remove(&id) {
+                self.by_net_id.insert(successor.net_id.get(), id);
+                self.current.insert(id, successor);
+            }
+        }
+    }
+}

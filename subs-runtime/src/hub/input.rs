@@ -1,0 +1,242 @@
+//! What comes in from the links: joins, commands and departures.
+
+use std::net::SocketAddr;
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use super::Hub;
+use super::rate::RateLimit;
+use super::seam::{Inbox, Notice};
+use super::stats::SessionStats;
+use crate::codec::{Reader, varint};
+use crate::schema::{self, EventSet, NoCommands, Route, wire_tags};
+use crate::wire::{CloseCause, CloseCode, Closed, SessionId};
+
+/// After this many notices, a drain of `next_input` finishes those it has and fetches no more.
+const NOTICES_PER_DRAIN: usize = 1024;
+
+/// Something that a client did; see [`Hub::next_input`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Input<Commands = NoCommands, Auth = ()> {
+    /// A session has begun. It hears events from this tick on, with
+    /// [`Interest::none`](crate::Interest::none).
+    #[non_exhaustive]
+    Joined {
+        /// The new session.
+        session: SessionId,
+        /// What the admission hook made of its token.
+        auth: Auth,
+        /// Its address, where the link has one.
+        peer: Option<SocketAddr>,
+    },
+    /// A session has sent a command.
+    #[non_exhaustive]
+    Command {
+        /// The sender.
+        session: SessionId,
+        /// The command. Its entity ids are the game's, or `NONE` where they were stale.
+        command: Commands,
+    },
+    /// A session has ended. It owns nothing now, and is in no group.
+    #[non_exhaustive]
+    Left {
+        /// The session, whose id is stale from here on.
+        session: SessionId,
+        /// Why it ended.
+        code: CloseCode,
+        /// Who ended it.
+        cause: CloseCause,
+        /// Why, for people. It may be the client's text.
+        reason: String,
+        /// Its final totals.
+        stats: SessionStats,
+    },
+}
+
+pub(super) struct Inputs<Auth> {
+    /// Never locked: the mutex only makes the hub `Sync` for an `Auth` that is not.
+    inbox: Mutex<Inbox<Auth>>,
+    /// Notices fetched since `next_input` last ran dry.
+    fetched: usize,
+    /// The position in the set of the command with each tag.
+    command_of_tag: Vec<usize>,
+}
+
+impl<Auth> Inputs<Auth> {
+    pub(super) fn new<Commands: EventSet>() -> Self {
+        let tags = wire_tags(Commands::DESCRIPTORS);
+        let mut command_of_tag: Vec<usize> = (0..tags.len()).collect();
+        command_of_tag.sort_by_key(|&index| tags[index]);
+        Self {
+            inbox: Mutex::new(Inbox::new()),
+            fetched: 0,
+            command_of_tag,
+        }
+    }
+
+    pub(super) fn inbox(&mut self) -> &mut Inbox<Auth> {
+        self.inbox.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
+    /// The next thing that a client did, in order for each session. Call it until it gives `None`
+    /// at the start of each tick; it runs dry even under a flood.
+    ///
+    /// Each `Joined` is followed by exactly one `Left`.
+    pub fn next_input(&mut self) -> Option<Input<Commands, Auth>> {
+        loop {
+            let input = match self.next_notice()? {
+                Notice::Joined {
+                    mailbox,
+                    peer,
+                    auth,
+                } => {
+                    let session = mailbox.session;
+                    self.world.sessions.admit(mailbox);
+                    tracing::debug!(%session, ?peer, "session joined");
+                    Some(Input::Joined {
+                        session,
+                        auth,
+                        peer,
+                    })
+                }
+                Notice::Commands {
+                    session,
+                    mut unread,
+                    cost,
+                    at,
+                } => {
+                    let command = self.read_command(session, &mut unread, at);
+                    if !unread.is_empty() {
+                        self.inputs.inbox().notices.push_front(Notice::Commands {
+                            session,
+                            unread,
+                            cost,
+                            at,
+                        });
+                    } else if let Some(sender) = self.world.sessions.get(session) {
+                        sender
+                            .outbox
+                            .mailbox
+                            .dequeue(cost, self.lobby.config.max_inbound_bytes_per_second);
+                    }
+                    command.map(|command| Input::Command { session, command })
+                }
+                Notice::Left { session, closed } => self.remove_session(session, closed),
+            };
+            if input.is_some() {
+                return input;
+            }
+        }
+    }
+
+    fn next_notice(&mut self) -> Option<Notice<Auth>> {
+        if self.inputs.inbox().notices.is_empty() && self.inputs.fetched < NOTICES_PER_DRAIN {
+            self.lobby.refill(self.inputs.inbox());
+            self.inputs.fetched += self.inputs.inbox().notices.len();
+        }
+        let notice = self.inputs.inbox().notices.pop_front();
+        if notice.is_none() {
+            self.inputs.fetched = 0;
+        }
+        notice
+    }
+
+    /// Takes one command off the front of `unread`. Gives `None` if it is dropped or malformed.
+    fn read_command(
+        &mut self,
+        id: SessionId,
+        unread: &mut std::ops::Range<usize>,
+        at: Duration,
+    ) -> Option<Commands> {
+        let decoded = self.decode_command(unread.clone());
+        unread.start = unread.end - decoded.as_ref().map_or(0, |(_, _, rest)| *rest);
+        let session = self.world.sessions.get_mut(id)?;
+        let (index, command, _) = decoded
+            .map_err(|problem| {
+                session
+                    .outbox
+                    .kick(Closed::by_server(CloseCode::PROTOCOL_ERROR, problem))
+            })
+            .ok()?;
+        if !session.outbox.is_open() {
+            session.commands_dropped += 1;
+            return None;
+        }
+        let stats = &mut self.world.ledger.commands[index];
+        if let Route::Server {
+            per_second: Some(per_second),
+        } = Commands::DESCRIPTORS[index].route
+        {
+            session
+                .rates
+                .resize(Commands::DESCRIPTORS.len(), RateLimit::default());
+            if !session.rates[index].allow(1, per_second.into(), at) {
+                session.commands_dropped += 1;
+                stats.over_rate += 1;
+                return None;
+            }
+        }
+        session.commands += 1;
+        stats.received += 1;
+        Some(command)
+    }
+
+    /// Gives the command's position in its set, the command, and how many bytes follow it.
+    fn decode_command(
+        &mut self,
+        unread: std::ops::Range<usize>,
+    ) -> Result<(usize, Commands, usize), String> {
+        let Inputs {
+            inbox,
+            command_of_tag,
+            ..
+        } = &mut self.inputs;
+        let mut bytes = &inbox
+            .get_mut()
+            .unwrap_or_else(PoisonError::into_inner)
+            .bytes[unread];
+        let tag = varint::read(&mut bytes).map_err(|cause| format!("a command's tag: {cause}"))?;
+        let index = usize::try_from(tag)
+            .ok()
+            .and_then(|tag| command_of_tag.get(tag));
+        let &index = index.ok_or_else(|| format!("no command has tag {tag}"))?;
+        let resolve = |net_id| self.world.entities.named_by(net_id);
+        let mut reader = Reader::with_entities(bytes, &resolve);
+        let command =
+            schema::decode(index, &mut reader, usize::MAX).map_err(|error| error.to_string())?;
+        let rest = reader
+            .finish()
+            .map_err(|cause| format!("`{}`: {cause}", Commands::DESCRIPTORS[index].name))?;
+        Ok((index, command, rest.len()))
+    }
+
+    fn remove_session(&mut self, id: SessionId, closed: Closed) -> Option<Input<Commands, Auth>> {
+        let mut session = self.world.sessions.remove(id)?;
+        let abandoned = session.outbox.abandon();
+        session.outbox.traffic.abandoned += abandoned;
+        self.world.ledger.hub.traffic.abandoned += abandoned;
+        self.world.groups.remove_session(id);
+        self.lobby.free_slot(id);
+
+        let Closed {
+            code,
+            cause,
+            reason,
+        } = closed;
+        if cause == CloseCause::Server && code != CloseCode::SHUTDOWN {
+            tracing::info!(session = %id, %code, ?reason, "session closed by the server");
+        } else {
+            tracing::debug!(session = %id, %code, ?cause, ?reason, "session left");
+        }
+        Some(Input::Left {
+            session: id,
+            code,
+            cause,
+            reason,
+            stats: session.stats(),
+        })
+    }
+}

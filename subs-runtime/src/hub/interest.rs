@@ -1,0 +1,150 @@
+//! What a session sees, and the geometry of seeing.
+
+use crate::codec::EntityId;
+use crate::schema::{Point, SpaceId};
+
+/// A point of one space.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Place {
+    pub space: SpaceId,
+    pub at: [f32; 3],
+}
+
+impl Place {
+    #[inline]
+    pub(crate) fn is_finite(&self) -> bool {
+        self.at[0].is_finite() & self.at[1].is_finite() & self.at[2].is_finite()
+    }
+
+    pub(crate) fn is_within(&self, radius: f32, of: &Self) -> bool {
+        self.space == of.space && distance_squared(self.at, of.at) <= radius * radius
+    }
+}
+
+/// The one definition of distance. Every routing path rounds exactly as this does.
+#[inline(always)]
+pub(crate) fn distance_squared(a: [f32; 3], b: [f32; 3]) -> f32 {
+    let (dx, dy, dz) = (a[0] - b[0], a[1] - b[1], a[2] - b[2]);
+    dx * dx + dy * dy + dz * dz
+}
+
+#[inline]
+pub(crate) fn is_radius(radius: f32) -> bool {
+    (0.0..=f32::MAX).contains(&radius)
+}
+
+/// What a session sees and hears; give it to [`Hub::set_interest`](crate::Hub::set_interest).
+///
+/// Every session hears broadcasts and its own `emit_to`. With any interest but
+/// [`none`](Self::none), it also hears owner and group events.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Interest {
+    pub(super) sight: Sight,
+    /// Meaningful if `sight` is `Fixed` or `Following`.
+    pub(super) viewpoint: Place,
+    pub(super) radius: f32,
+    pub(super) followed: EntityId,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Sight {
+    #[default]
+    None,
+    Blind,
+    World,
+    /// Follows an entity that has had no position yet.
+    Seeking,
+    Following,
+    Fixed,
+}
+
+impl Interest {
+    /// Sees nothing and hears no owner or group events. Every session starts here.
+    pub fn none() -> Self {
+        Self::default()
+    }
+
+    /// Sees nothing: a lobby, a loading screen.
+    pub fn blind() -> Self {
+        Self {
+            sight: Sight::Blind,
+            ..Self::default()
+        }
+    }
+
+    /// Sees every point of every space, and entities that have no position.
+    pub fn world() -> Self {
+        Self {
+            sight: Sight::World,
+            ..Self::default()
+        }
+    }
+
+    /// Sees the points of the default space that are within `radius` of `point`.
+    #[inline]
+    pub fn around(point: impl Point, radius: f32) -> Self {
+        Self::around_in(SpaceId::DEFAULT, point, radius)
+    }
+
+    /// Sees the points of `space` that are within `radius` of `point`.
+    #[inline]
+    pub fn around_in(space: SpaceId, point: impl Point, radius: f32) -> Self {
+        let viewpoint = Place {
+            space,
+            at: point.coordinates(),
+        };
+        Self {
+            sight: Sight::Fixed,
+            viewpoint,
+            radius,
+            followed: EntityId::NONE,
+        }
+    }
+
+    /// Sees the points within `radius` of `entity`, in the entity's space.
+    ///
+    /// It sees nothing until the entity has a position, and keeps the last viewpoint once the
+    /// entity is despawned.
+    pub fn follow(entity: EntityId, radius: f32) -> Self {
+        Self {
+            sight: Sight::Seeking,
+            radius,
+            followed: entity,
+            ..Self::default()
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_valid(&self) -> bool {
+        self.viewpoint.is_finite() & is_radius(self.radius)
+    }
+
+    #[inline]
+    pub(super) fn has_viewpoint(&self) -> bool {
+        matches!(self.sight, Sight::Following | Sight::Fixed)
+    }
+
+    /// Changes to `next`. A follower that only changes its radius keeps its viewpoint.
+    #[inline]
+    pub(super) fn change_to(&mut self, next: Self) {
+        if next.sight == Sight::Seeking
+            && self.sight == Sight::Following
+            && self.followed == next.followed
+        {
+            self.radius = next.radius;
+        } else {
+            *self = next;
+        }
+    }
+
+    /// Moves a follower to where its entity is.
+    #[inline]
+    pub(super) fn catch_up(&mut self, place_of: impl Fn(EntityId) -> Option<Place>) {
+        if matches!(self.sight, Sight::Seeking | Sight::Following)
+            && let Some(place) = place_of(self.followed)
+        {
+            self.viewpoint = place;
+            self.sight = Sight::Following;
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Keeps the hub's totals, and tells the operator of trouble at a bounded rate.
+
+use super::stats::{CommandStats, DropCause, DropStats, EventStats, HubStats};
+use crate::schema::Descriptor;
+
+pub(super) struct Ledger {
+    pub hub: HubStats,
+    pub events: Vec<EventStats>,
+    pub commands: Vec<CommandStats>,
+    pub drops: Vec<DropStats>,
+    /// What had been logged when the last second ended: a count for each of `drops`, and the totals.
+    logged_drops: Vec<u64>,
+    logged: HubStats,
+    next_log_tick: u64,
+}
+
+impl Ledger {
+    pub(super) fn new(events: &[Descriptor], commands: &[Descriptor]) -> Self {
+        Self {
+            hub: HubStats::default(),
+            events: (events.iter())
+                .map(|event| EventStats {
+                    name: event.name,
+                    ..EventStats::default()
+                })
+                .collect(),
+            commands: (commands.iter())
+                .map(|command| CommandStats {
+                    name: command.name,
+                    ..CommandStats::default()
+                })
+                .collect(),
+            drops: Vec::new(),
+            logged_drops: Vec::new(),
+            logged: HubStats::default(),
+            next_log_tick: 0,
+        }
+    }
+
+    /// Counts events that were emitted and will not be routed.
+    #[cold]
+    pub(super) fn count_drops(&mut self, kind: usize, cause: DropCause, count: u64) {
+        let stats = &mut self.events[kind];
+        stats.emitted += count;
+        stats.dropped += count;
+        self.hub.emitted += count;
+        self.hub.dropped += count;
+        let event = stats.name;
+        match self
+            .drops
+            .iter_mut()
+            .find(|known| known.event == event && known.cause == cause)
+        {
+            Some(known) => known.count += count,
+            None => {
+                self.drops.push(DropStats {
+                    event,
+                    cause,
+                    count,
+                });
+                self.logged_drops.push(0);
+            }
+        }
+    }
+
+    /// Logs what has gone wrong since it last did, at most once in a second of ticks.
+    pub(super) fn log(&mut self, tick: u64, tick_rate: u16) {
+        let troubles =
+            |stats: &HubStats| stats.dropped + stats.ignored_calls + stats.state_overflows;
+        if tick < self.next_log_tick || troubles(&self.hub) == troubles(&self.logged) {
+            return;
+        }
+        for (drops, logged) in self.drops.iter().zip(&mut self.logged_drops) {
+            let count = drops.count - std::mem::replace(logged, drops.count);
+            if count > 0 {
+                tracing::warn!(event = drops.event, count, cause = %drops.cause, "events dropped");
+            }
+        }
+        let count = self.hub.ignored_calls - self.logged.ignored_calls;
+        if count > 0 {
+            tracing::warn!(count, "calls ignored for a bad point, radius or entity");
+        }
+        let count = self.hub.state_overflows - self.logged.state_overflows;
+        if count > 0 {
+            tracing::warn!(
+                count,
+                "state writes refused: raise `Config::max_frame_bytes`"
+            );
+        }
+        self.logged = self.hub;
+        self.next_log_tick = tick + u64::from(tick_rate);
+    }
+}

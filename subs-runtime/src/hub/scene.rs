@@ -1,0 +1,140 @@
+//! The hub's methods for saying where everything is, who owns it and who looks on.
+
+use super::interest::{Place, Sight};
+use super::{Hub, Interest, NetId};
+use crate::codec::EntityId;
+use crate::schema::{Group, GroupKey, Point, SpaceId};
+use crate::wire::SessionId;
+
+impl<Events, Commands, Auth> Hub<Events, Commands, Auth> {
+    /// Counts a call that is ignored because its arguments are not `valid`.
+    #[inline]
+    fn accepts(&mut self, valid: bool) -> bool {
+        if !valid {
+            self.world.ledger.hub.ignored_calls += 1;
+        }
+        valid
+    }
+
+    /// Sets what `session` sees and hears.
+    ///
+    /// A point or radius that is not finite, or a negative radius, is ignored and counted.
+    #[inline]
+    pub fn set_interest(&mut self, session: SessionId, interest: Interest) {
+        if self.accepts(interest.is_valid())
+            && let Some(current) = self.world.sessions.interest_mut(session)
+        {
+            current.change_to(interest);
+        }
+    }
+
+    /// Whether `session` sees `entity` now.
+    pub fn sees(&self, session: SessionId, entity: EntityId) -> bool {
+        let entities = &self.world.entities;
+        let (Some(&(mut interest)), Some(entity)) =
+            (self.world.sessions.interest(session), entities.get(entity))
+        else {
+            return false;
+        };
+        interest.catch_up(|followed| entities.place_of(followed));
+        interest.sight == Sight::World
+            || interest.has_viewpoint()
+                && entity
+                    .place
+                    .is_some_and(|place| place.is_within(interest.radius, &interest.viewpoint))
+    }
+
+    /// Registers `entity` without a position, unless it is registered already.
+    pub fn spawn(&mut self, entity: EntityId) {
+        if self.accepts(entity != EntityId::NONE) {
+            self.world.entities.update(entity, |_| {});
+        }
+    }
+
+    /// Moves `entity` to `point` within its space, registering it if need be. An entity starts in
+    /// the default space.
+    ///
+    /// A point that is not finite is ignored and counted.
+    #[inline]
+    pub fn place(&mut self, entity: EntityId, point: impl Point) {
+        self.relocate(entity, None, point.coordinates());
+    }
+
+    /// As [`place`](Self::place), but into `space`.
+    #[inline]
+    pub fn place_in(&mut self, entity: EntityId, space: SpaceId, point: impl Point) {
+        self.relocate(entity, Some(space), point.coordinates());
+    }
+
+    #[inline]
+    fn relocate(&mut self, entity: EntityId, space: Option<SpaceId>, at: [f32; 3]) {
+        if self.accepts(
+            entity != EntityId::NONE
+                && Place {
+                    at,
+                    ..Place::default()
+                }
+                .is_finite(),
+        ) {
+            self.world.entities.update(entity, |entity| {
+                let space = space.unwrap_or(entity.place.unwrap_or_default().space);
+                entity.place = Some(Place { space, at });
+            });
+        }
+    }
+
+    /// Ends `entity` when this tick ends. Until then it keeps its net id, position and owner, so
+    /// that the killing blow arrives.
+    ///
+    /// If its id is registered again in this tick, the newcomer takes over, with a new net id,
+    /// when the tick ends.
+    pub fn despawn(&mut self, entity: EntityId) {
+        self.world.entities.despawn(entity);
+    }
+
+    /// The number by which clients know `entity`, if it is registered.
+    pub fn net_id(&self, entity: EntityId) -> Option<NetId> {
+        self.world.entities.get(entity).map(|entity| entity.net_id)
+    }
+
+    /// Makes `session` the one owner of `entity`, registering it if need be.
+    pub fn set_owner(&mut self, entity: EntityId, session: SessionId) {
+        if self.world.sessions.contains(session) && self.accepts(entity != EntityId::NONE) {
+            self.world
+                .entities
+                .update(entity, |entity| entity.owner = Some(session));
+        }
+    }
+
+    /// Leaves `entity` with no owner.
+    pub fn clear_owner(&mut self, entity: EntityId) {
+        if let Some(entity) = self.world.entities.living(entity) {
+            entity.owner = None;
+        }
+    }
+
+    /// The session that owns `entity`: the one whose commands may move it.
+    pub fn owner(&self, entity: EntityId) -> Option<SessionId> {
+        self.world
+            .entities
+            .get(entity)?
+            .owner
+            .filter(|&owner| self.world.sessions.contains(owner))
+    }
+
+    /// Adds `session` to `group`, from this tick on. A session may be in many.
+    pub fn join_group(&mut self, session: SessionId, group: impl Group) {
+        if self.world.sessions.contains(session) {
+            self.world.groups.join(session, GroupKey::of(&group));
+        }
+    }
+
+    /// Takes `session` out of `group` when this tick ends, so that the farewell reaches it.
+    pub fn leave_group(&mut self, session: SessionId, group: impl Group) {
+        if self.world.sessions.contains(session) {
+            self.world
+                .groups
+                .leave_after_tick(session, GroupKey::of(&group));
+        }
+    }
+}

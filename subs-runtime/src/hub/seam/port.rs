@@ -1,0 +1,88 @@
+//! A link's hold on its session.
+
+use std::fmt;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::shutdown::LinkGuard;
+use super::{Lobby, Mailbox, Refusal};
+use crate::wire::{Closed, SessionId};
+
+/// The far end of one session, with no link behind it: for benchmarks, recorders and relays.
+/// Get it from [`Acceptor::open`](super::Acceptor::open).
+///
+/// Dropping it ends the session, which is how the hub learns of each end exactly once.
+pub struct Port<Auth = ()> {
+    pub(crate) mailbox: Arc<Mailbox>,
+    pub(crate) lobby: Arc<Lobby<Auth>>,
+    /// How the link ended, if it has said.
+    pub(crate) ending: Option<Closed>,
+    _link: LinkGuard,
+}
+
+impl<Auth> Port<Auth> {
+    pub(crate) fn open(
+        lobby: &Arc<Lobby<Auth>>,
+        auth: Auth,
+        peer: Option<SocketAddr>,
+        has_datagrams: bool,
+    ) -> Result<Self, Refusal> {
+        let (mailbox, link) = lobby.join(auth, peer, has_datagrams)?;
+        Ok(Self {
+            mailbox,
+            lobby: Arc::clone(lobby),
+            ending: None,
+            _link: link,
+        })
+    }
+
+    /// The session's id.
+    pub fn session(&self) -> SessionId {
+        self.mailbox.session
+    }
+
+    /// The `WELCOME` message, which a client needs before any frame.
+    pub fn welcome(&self) -> Vec<u8> {
+        self.lobby.welcome(self.session())
+    }
+
+    /// Lends the session's finished frame, a whole `TICK` message, to `consume`. Gives `None` if
+    /// there is none.
+    ///
+    /// The session is skipped until its frame has been consumed.
+    #[inline]
+    pub fn consume_frame<R>(&mut self, consume: impl FnOnce(&[u8]) -> R) -> Option<R> {
+        self.mailbox.lend_frame(consume)
+    }
+
+    /// Why the hub has closed the session, if it has. Consume its last frames, then drop the port.
+    pub fn closed(&self) -> Option<Closed> {
+        self.mailbox.closed()
+    }
+
+    /// Queues the body of a `COMMANDS` message that arrived at `at` on the link's clock.
+    pub(crate) fn post_commands(&self, commands: &[u8], at: Duration) {
+        self.lobby.post_commands(&self.mailbox, commands, at);
+    }
+}
+
+impl<Auth> Drop for Port<Auth> {
+    fn drop(&mut self) {
+        self.mailbox.stop();
+        let closed = self.ending.take().or_else(|| self.closed());
+        self.lobby.post_left(
+            self.session(),
+            closed.unwrap_or_else(|| Closed::by_link("the link was dropped")),
+        );
+    }
+}
+
+impl<Auth> fmt::Debug for Port<Auth> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Port")
+            .field("session", &self.session())
+            .finish_non_exhaustive()
+    }
+}
