@@ -28,4 +28,4 @@ pub use event::{NetEvent, ToClients, ToServer, ToSession, append_bytes, from_byt
 pub use parse::CatalogError;
 pub(crate) use set::decode;
 pub use set::{Contains, EventSet, NoCommands};
-pub(crate) use translation::{ReadError, Translation};
+pub(crate) use translation::Translation;

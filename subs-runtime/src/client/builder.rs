@@ -1,0 +1,116 @@
+//! A client's settings.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::time::Duration;
+
+use super::ClientCore;
+use crate::schema::{EventSet, NoCommands};
+
+#[derive(Clone)]
+pub(crate) struct Settings {
+    pub token: Vec<u8>,
+    pub max_inbox_bytes: usize,
+    pub max_outbox_bytes: usize,
+    pub handshake_timeout: Duration,
+    pub silence_limit: Duration,
+    pub close_timeout: Duration,
+    pub link_buffer_bytes: usize,
+}
+
+/// Sets a client up, then connects it or makes its [`ClientCore`].
+#[must_use]
+pub struct ClientBuilder<Events, Commands = NoCommands> {
+    pub(crate) settings: Settings,
+    sets: PhantomData<fn() -> (Events, Commands)>,
+}
+
+impl<Events, Commands> Default for ClientBuilder<Events, Commands> {
+    fn default() -> Self {
+        let settings = Settings {
+            token: Vec::new(),
+            max_inbox_bytes: 1 << 20,
+            max_outbox_bytes: 64 << 10,
+            handshake_timeout: Duration::from_secs(10),
+            silence_limit: Duration::from_secs(30),
+            close_timeout: Duration::from_secs(3),
+            link_buffer_bytes: 64 << 10,
+        };
+        Self {
+            settings,
+            sets: PhantomData,
+        }
+    }
+}
+
+impl<Events: EventSet, Commands: EventSet> ClientBuilder<Events, Commands> {
+    /// What the server's admission hook is given. Default: nothing.
+    pub fn token(mut self, token: impl Into<Vec<u8>>) -> Self {
+        self.settings.token = token.into();
+        self
+    }
+
+    /// How many bytes of frames may wait for the game, counting 64 more for each. Default: 1 MiB.
+    ///
+    /// Past it the client stops acknowledging, so that the server skips it, and drops datagrams.
+    /// Past twice as much it stops reading its link.
+    pub fn max_inbox_bytes(mut self, bytes: usize) -> Self {
+        self.settings.max_inbox_bytes = bytes;
+        self
+    }
+
+    /// How many bytes of commands may wait for the link; more are refused with
+    /// [`SendError::Full`](super::SendError::Full). Default: 64 KiB.
+    pub fn max_outbox_bytes(mut self, bytes: usize) -> Self {
+        self.settings.max_outbox_bytes = bytes;
+        self
+    }
+
+    /// How long connecting may take, from the first packet to the `WELCOME`. Default: 10 s.
+    pub fn handshake_timeout(mut self, timeout: Duration) -> Self {
+        self.settings.handshake_timeout = timeout;
+        self
+    }
+
+    /// How long the server, which pings each second, may send nothing before the client closes
+    /// with [`SILENT`](crate::CloseCode::SILENT). Default: 30 s.
+    pub fn silence_limit(mut self, limit: Duration) -> Self {
+        self.settings.silence_limit = limit;
+        self
+    }
+
+    /// How long a closing link has for its last commands and the server's answer. Default: 3 s.
+    pub fn close_timeout(mut self, timeout: Duration) -> Self {
+        self.settings.close_timeout = timeout;
+        self
+    }
+
+    /// How much the kernel or the transport may buffer in each direction. Default: 64 KiB.
+    pub fn link_buffer_bytes(mut self, bytes: usize) -> Self {
+        self.settings.link_buffer_bytes = bytes;
+        self
+    }
+
+    /// Makes a client that does no I/O. Timeouts and the link's buffers are then the caller's.
+    pub fn into_core(self) -> ClientCore<Events, Commands> {
+        ClientCore::new(&self.settings)
+    }
+}
+
+impl<Events, Commands> Clone for ClientBuilder<Events, Commands> {
+    fn clone(&self) -> Self {
+        Self {
+            settings: self.settings.clone(),
+            sets: PhantomData,
+        }
+    }
+}
+
+/// Leaves out the token, which is a secret.
+impl<Events, Commands> fmt::Debug for ClientBuilder<Events, Commands> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("ClientBuilder")
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,190 @@
+//! The async client.
+
+use std::sync::Arc;
+use std::{fmt, io};
+
+use tokio::task::JoinHandle;
+use tokio::time::timeout;
+
+use super::driver::{Shared, drive};
+use super::{ClientBuilder, ClientCore, ClientStats, Incoming, SendError};
+use crate::link::{DatagramSender, Link, LinkReceiver, LinkSender};
+use crate::schema::{Contains, EventSet, NoCommands, ToServer};
+use crate::wire::{CloseCode, Closed, SessionId};
+
+/// Why a client could not connect.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ConnectError {
+    /// No link could be made.
+    #[error("could not reach the server: {0}")]
+    Io(#[from] io::Error),
+    /// The handshake failed: the server refused, the schemas differ, or time ran out.
+    #[error(transparent)]
+    Closed(#[from] Closed),
+}
+
+/// A connection to a hub. A tokio task receives and acknowledges in the background.
+///
+/// Dropping it says goodbye to the server; [`close`](Self::close) also waits for that.
+pub struct Client<Events: EventSet, Commands: EventSet = NoCommands> {
+    shared: Arc<Shared<Events, Commands>>,
+    task: JoinHandle<()>,
+    session: SessionId,
+    tick_rate: u16,
+}
+
+impl<Events: EventSet + 'static, Commands: EventSet + 'static> ClientBuilder<Events, Commands> {
+    /// Connects over a link of any kind.
+    ///
+    /// # Errors
+    ///
+    /// If the handshake fails.
+    pub async fn connect(
+        self,
+        link: Link<impl LinkSender, impl LinkReceiver, impl DatagramSender>,
+    ) -> Result<Client<Events, Commands>, ConnectError> {
+        self.connect_opening(async { Ok(link) }).await
+    }
+
+    /// Opens the link and shakes hands, both within the handshake timeout.
+    pub(crate) async fn connect_opening(
+        self,
+        opening: impl Future<
+            Output = io::Result<Link<impl LinkSender, impl LinkReceiver, impl DatagramSender>>,
+        >,
+    ) -> Result<Client<Events, Commands>, ConnectError> {
+        let settings = self.settings;
+        let limit = settings.handshake_timeout;
+        let connecting = async {
+            let Link {
+                sender, receiver, ..
+            } = opening.await?;
+            let shared = Arc::new(Shared::new(ClientCore::new(&settings)));
+            let task = tokio::spawn(drive(Arc::clone(&shared), settings, sender, receiver));
+            // Made now, so that giving up drops it and so closes the link.
+            let mut client = Client {
+                shared,
+                task,
+                session: SessionId::from_wire(0),
+                tick_rate: 0,
+            };
+            (client.session, client.tick_rate) = client.welcomed().await?;
+            Ok(client)
+        };
+        let too_slow = |_| {
+            Closed::by_client(
+                CloseCode::HANDSHAKE_TIMEOUT,
+                format_args!("no WELCOME within {limit:?}"),
+            )
+        };
+        timeout(limit, connecting).await.map_err(too_slow)?
+    }
+}
+
+impl<Events: EventSet, Commands: EventSet> Client<Events, Commands> {
+    /// Starts to set up a client.
+    pub fn builder() -> ClientBuilder<Events, Commands> {
+        ClientBuilder::default()
+    }
+
+    async fn welcomed(&self) -> Result<(SessionId, u16), Closed> {
+        loop {
+            {
+                let core = self.shared.core();
+                if let Some(welcome) = core.session().zip(core.tick_rate()) {
+                    return Ok(welcome);
+                }
+                if let Some(closed) = core.closed() {
+                    return Err(closed.clone());
+                }
+            }
+            self.shared.game.notified().await;
+        }
+    }
+
+    /// Waits for the next thing that the server sent. Cancelling it loses nothing.
+    ///
+    /// # Errors
+    ///
+    /// Once the connection has ended and all that came before has been taken.
+    pub async fn recv(&mut self) -> Result<Incoming<Events>, Closed> {
+        tokio::task::coop::consume_budget().await;
+        loop {
+            if let Some(incoming) = self.try_recv()? {
+                return Ok(incoming);
+            }
+            self.shared.game.notified().await;
+        }
+    }
+
+    /// As [`recv`](Self::recv), but gives `None` at once if nothing waits: for a frame loop.
+    ///
+    /// # Errors
+    ///
+    /// Once the connection has ended and all that came before has been taken.
+    pub fn try_recv(&mut self) -> Result<Option<Incoming<Events>>, Closed> {
+        let mut core = self.shared.core();
+        let was_full = core.inbox_is_full();
+        let incoming = core.next_incoming();
+        drop(core);
+        if incoming.is_err() {
+            self.shared.update(|_| {});
+        } else if was_full {
+            self.shared.writer.notify_one();
+            self.shared.reader.notify_one();
+        }
+        incoming
+    }
+
+    /// Queues a command, without waiting. Its entity ids are those that events gave this client.
+    ///
+    /// # Errors
+    ///
+    /// See [`SendError`].
+    pub fn send<C: ToServer>(&self, command: &C) -> Result<(), SendError>
+    where
+        Commands: Contains<C>,
+    {
+        self.shared.core().send(command)?;
+        self.shared.writer.notify_one();
+        Ok(())
+    }
+
+    /// This client's session, as the hub knows it.
+    pub fn session(&self) -> SessionId {
+        self.session
+    }
+
+    /// The server's ticks a second.
+    pub fn tick_rate(&self) -> u16 {
+        self.tick_rate
+    }
+
+    /// Totals, and the round-trip time.
+    pub fn stats(&self) -> ClientStats {
+        self.shared.core().stats()
+    }
+
+    /// Sends the commands that wait, says goodbye, and waits for the link to end.
+    pub async fn close(mut self) {
+        self.shared.update(ClientCore::close);
+        // If the task failed, the link has ended all the same.
+        let _ = (&mut self.task).await;
+    }
+}
+
+impl<Events: EventSet, Commands: EventSet> Drop for Client<Events, Commands> {
+    fn drop(&mut self) {
+        self.shared.update(ClientCore::close);
+    }
+}
+
+impl<Events: EventSet, Commands: EventSet> fmt::Debug for Client<Events, Commands> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Client")
+            .field("session", &self.session)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,17 @@
+//! The Rust client: [`ClientCore`], which does no I/O, and [`Client`], which runs one on tokio.
+
+mod builder;
+#[cfg(feature = "tcp")]
+mod connection;
+mod core;
+#[cfg(feature = "tcp")]
+mod driver;
+mod inbox;
+mod outbox;
+
+pub use self::core::ClientCore;
+pub use builder::ClientBuilder;
+#[cfg(feature = "tcp")]
+pub use connection::{Client, ConnectError};
+pub use inbox::{ClientStats, EventsLost, Incoming};
+pub use outbox::SendError;

@@ -1,0 +1,267 @@
+//! A real hub with synchronous clients.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::ops::{Deref, DerefMut};
+use std::sync::{Arc, Mutex};
+use std::task::{Context, Poll, Wake, Waker};
+use std::time::Duration;
+
+use crate::client::{ClientBuilder, ClientCore, Incoming};
+use crate::codec::EntityId;
+use crate::hub::delivery::Datagrams;
+use crate::hub::seam::Port;
+use crate::hub::{Config, Hub, NetId};
+use crate::schema::{Contains, EventSet, NoCommands, ToServer};
+use crate::sync::lock;
+use crate::wire::message::FromClient;
+use crate::wire::{CloseCode, Closed, SessionId};
+
+/// A real [`Hub`], to which it derefs, whose clients take each frame and acknowledge it at once.
+///
+/// Time passes only as ticks do, at the configured rate. A method that takes a session panics if
+/// this hub never had it.
+///
+/// ```
+/// use subs_runtime::prelude::*;
+/// use subs_runtime::testing::TestHub;
+///
+/// #[derive(Debug, PartialEq, NetEvent)]
+/// #[broadcast]
+/// struct Dawn;
+///
+/// #[derive(Debug, PartialEq, EventSet)]
+/// enum Events {
+///     Dawn(Dawn),
+/// }
+///
+/// let mut hub = TestHub::<Events>::new(Config::default());
+/// let player = hub.join();
+/// hub.emit(&Dawn);
+/// hub.tick();
+/// assert!(matches!(hub.received(player)[..], [Incoming::Event { event: Events::Dawn(Dawn), .. }]));
+/// ```
+pub struct TestHub<Events, Commands = NoCommands, Auth = ()> {
+    hub: Hub<Events, Commands, Auth>,
+    clients: HashMap<SessionId, TestClient<Events, Commands, Auth>>,
+}
+
+struct TestClient<Events, Commands, Auth> {
+    core: ClientCore<Events, Commands>,
+    link: Arc<TestLink<Auth>>,
+}
+
+/// Runs inside its own waker, so it keeps up even when the code under test has only the `Hub`.
+struct TestLink<Auth>(Mutex<LinkState<Auth>>);
+
+struct LinkState<Auth> {
+    /// `None` once the link has ended.
+    port: Option<Port<Auth>>,
+    frames: Vec<Vec<u8>>,
+    stalled: bool,
+    closed: Option<Closed>,
+}
+
+impl<Auth> LinkState<Auth> {
+    fn end(&mut self, closed: Closed) {
+        if let Some(mut port) = self.port.take() {
+            port.ending = Some(closed.clone());
+            self.closed = Some(closed);
+        }
+    }
+}
+
+impl<Auth: Send + 'static> Wake for TestLink<Auth> {
+    fn wake(self: Arc<Self>) {
+        let waker = Waker::from(Arc::clone(&self));
+        let context = Context::from_waker(&waker);
+        let state = &mut *lock(&self.0);
+        let Some(Port { mailbox, .. }) = &state.port else {
+            return;
+        };
+        while let Poll::Ready(frame) = mailbox.poll_frame(&context) {
+            state.frames.push(frame.bytes().to_vec());
+            mailbox.frame_sent(frame);
+        }
+        if let Poll::Ready(closed) = mailbox.poll_aside(&context, &mut Datagrams::default()) {
+            while let Some(frame) = mailbox.next_farewell().filter(|_| !state.stalled) {
+                state.frames.push(frame.bytes().to_vec());
+            }
+            state.end(closed);
+        }
+    }
+}
+
+impl<Events: EventSet, Commands: EventSet> TestHub<Events, Commands> {
+    /// Admits a session. It hears events at once; its `Joined` also waits in `next_input`.
+    ///
+    /// # Panics
+    ///
+    /// If the hub is full or has shut down.
+    #[track_caller]
+    pub fn join(&mut self) -> SessionId {
+        self.join_as(())
+    }
+}
+
+impl<Events: EventSet, Commands: EventSet, Auth: Send + 'static> TestHub<Events, Commands, Auth> {
+    /// Makes a hub with no sessions.
+    ///
+    /// # Panics
+    ///
+    /// If [`Hub::new`] fails.
+    #[track_caller]
+    pub fn new(config: Config) -> Self {
+        let mut hub = match Hub::new(config) {
+            Ok(hub) => hub,
+            Err(error) => panic!("{error}"),
+        };
+        // Net ids are remembered from the first call on.
+        hub.entity_history();
+        Self {
+            hub,
+            clients: HashMap::new(),
+        }
+    }
+
+    /// As [`join`](TestHub::join), as if the admission hook had accepted with `auth`.
+    ///
+    /// # Panics
+    ///
+    /// If the hub is full or has shut down.
+    #[track_caller]
+    pub fn join_as(&mut self, auth: Auth) -> SessionId {
+        let port =
+            Port::open(self.hub.lobby(), auth, None, false).expect("the hub refused the session");
+        let session = port.session();
+        self.hub.admit_early(Arc::clone(&port.mailbox));
+        let mut core = ClientBuilder::default().into_core();
+        core.receive(&port.welcome(), Duration::ZERO);
+        let state = LinkState {
+            port: Some(port),
+            frames: Vec::new(),
+            stalled: false,
+            closed: None,
+        };
+        let link = Arc::new(TestLink(Mutex::new(state)));
+        link.wake_by_ref();
+        self.clients.insert(session, TestClient { core, link });
+        session
+    }
+
+    /// Has the client say goodbye. Its `Left` waits in `next_input`.
+    #[track_caller]
+    pub fn leave(&mut self, session: SessionId) {
+        lock(&client(&mut self.clients, session).link.0)
+            .end(Closed::by_client(CloseCode::NORMAL, ""));
+    }
+
+    /// Holds the session's link, which then takes no frame, not even the last ones of a kick.
+    #[track_caller]
+    pub fn stall(&mut self, session: SessionId) {
+        self.set_stalled(session, true);
+    }
+
+    /// Frees a stalled link. It catches up at the next tick.
+    #[track_caller]
+    pub fn resume(&mut self, session: SessionId) {
+        self.set_stalled(session, false);
+    }
+
+    #[track_caller]
+    fn set_stalled(&mut self, session: SessionId, stalled: bool) {
+        let mut state = lock(&client(&mut self.clients, session).link.0);
+        state.stalled = stalled;
+        if let Some(port) = &state.port {
+            port.mailbox.set_lag(stalled, stalled);
+        }
+    }
+
+    /// Has the client send `command`, whose entity ids are the game's. It waits in `next_input`,
+    /// unless the link has ended.
+    ///
+    /// # Panics
+    ///
+    /// If a field holds a value that its codec cannot carry.
+    #[track_caller]
+    pub fn send<C: ToServer>(&mut self, session: SessionId, command: &C)
+    where
+        Commands: Contains<C>,
+    {
+        let (hub, client) = (&self.hub, client(&mut self.clients, session));
+        if let Err(error) = client
+            .core
+            .send_with(command, |entity| hub.net_id(entity).map_or(0, NetId::get))
+        {
+            panic!("{error}");
+        }
+        let config = &hub.lobby().config;
+        let now =
+            Duration::from_secs(hub.current_tick() - config.first_tick) / config.tick_rate.into();
+        while let Some(message) = client.core.next_message() {
+            if let (Ok(FromClient::Commands(commands)), Some(port)) =
+                (FromClient::read(message), &lock(&client.link.0).port)
+            {
+                port.post_commands(commands, now);
+            }
+        }
+    }
+
+    /// Takes what the real decoder makes of the session's real frames, with entity ids mapped
+    /// back to the game's.
+    #[track_caller]
+    pub fn received(&mut self, session: SessionId) -> Vec<Incoming<Events>> {
+        let client = client(&mut self.clients, session);
+        for frame in lock(&client.link.0).frames.drain(..) {
+            client.core.receive(&frame, Duration::ZERO);
+        }
+        let history = self.hub.entity_history();
+        let resolve = |net_id: u64| {
+            net_id
+                .checked_sub(1)
+                .map_or(EntityId::NONE, |index| history[index as usize])
+        };
+        let next = || {
+            client
+                .core
+                .next_incoming_with(&resolve)
+                .expect("the client could not decode a frame")
+        };
+        std::iter::from_fn(next).collect()
+    }
+
+    /// How the session's link ended, if it has.
+    #[track_caller]
+    pub fn closed(&mut self, session: SessionId) -> Option<Closed> {
+        lock(&client(&mut self.clients, session).link.0)
+            .closed
+            .clone()
+    }
+}
+
+#[track_caller]
+fn client<Client>(clients: &mut HashMap<SessionId, Client>, session: SessionId) -> &mut Client {
+    clients
+        .get_mut(&session)
+        .expect("the session was not admitted by this hub's `join`")
+}
+
+impl<Events, Commands, Auth> Deref for TestHub<Events, Commands, Auth> {
+    type Target = Hub<Events, Commands, Auth>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.hub
+    }
+}
+
+impl<Events, Commands, Auth> DerefMut for TestHub<Events, Commands, Auth> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.hub
+    }
+}
+
+impl<Events, Commands, Auth> fmt::Debug for TestHub<Events, Commands, Auth> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("TestHub").field(&self.hub).finish()
+    }
+}
