@@ -72,10 +72,6 @@ impl<'a> Event<'a> {
         }
     }
 
-    pub(crate) fn fields(&self) -> &[Field<'a>] {
-        self.record.as_ref().map_or(&[], |record| &record.fields)
-    }
-
     pub(crate) fn wire_name(&self) -> String {
         wire_name(&self.input.ident, &self.options)
     }

@@ -2,9 +2,10 @@
 
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::{DeriveInput, Ident, Lit, Member, Type};
+use syn::spanned::Spanned;
+use syn::{DeriveInput, Ident, Lit, Member};
 
-use super::scope::{Scope, ends};
+use super::scope::Scope;
 use super::slots::{self, Slots, Slotted};
 use crate::arguments::literal;
 use crate::model::{Event, Record};
@@ -24,7 +25,7 @@ pub(crate) fn event(event: &Event, source: String) -> TokenStream {
     let fill_address = event
         .route
         .as_ref()
-        .and_then(|route| fill_address(&mut scope, event, route));
+        .and_then(|route| fill_address(&mut scope, &fields, route));
 
     let Scope {
         subs,
@@ -95,11 +96,12 @@ pub(crate) fn direction(input: &DeriveInput, runtime: &TokenStream, kind: Kind) 
     }
 }
 
-fn read(scope: &Scope, record: &Record, fields: &Slotted, sent: &Ident) -> TokenStream {
+fn read(scope: &Scope, record: &Record, fields: &[Slotted], sent: &Ident) -> TokenStream {
     let reader = &scope.reader;
     let mut travelling = 0;
-    let parts = fields.iter().map(|(field, slot)| {
-        let Some(slot) = slot else {
+    let parts = fields.iter().map(|slotted| {
+        let field = slotted.field;
+        let Some(slot) = slotted.travelling() else {
             return slots::absent(scope, field);
         };
         travelling += 1;
@@ -149,7 +151,7 @@ enum Seen {
     AsDeclared,
 }
 
-fn fill_address(scope: &mut Scope, event: &Event, route: &Route) -> Option<TokenStream> {
+fn fill_address(scope: &mut Scope, fields: &[Slotted], route: &Route) -> Option<TokenStream> {
     let address = scope.claim("address");
     let subject = match route.kind {
         Kind::Near if route.space.is_some() => ("PointInSpace", Seen::Converted),
@@ -193,7 +195,7 @@ fn fill_address(scope: &mut Scope, event: &Event, route: &Route) -> Option<Token
 
     let statements: Vec<_> = (parts.into_iter())
         .filter_map(|(member, (role, seen))| {
-            route_field(scope, event, member, role, seen, &address)
+            route_field(scope, fields, member, role, seen, &address)
         })
         .chain(constant_radius)
         .collect();
@@ -211,40 +213,32 @@ fn fill_address(scope: &mut Scope, event: &Event, route: &Route) -> Option<Token
 /// Hands one field to the runtime's trait `role`, whose error underlines `member` in the route.
 fn route_field(
     scope: &mut Scope,
-    event: &Event,
+    fields: &[Slotted],
     member: &Member,
     role: &str,
     seen: Seen,
     address: &Ident,
 ) -> Option<TokenStream> {
-    let field = event
-        .fields()
+    let Slotted { field, slot } = fields
         .iter()
-        .find(|field| field.is_named_by(member) && !field.is_refused)?;
-    let (ty, value) = (&field.syntax.ty, slots::borrow(scope, &field.member));
+        .find(|slotted| slotted.field.is_named_by(member))?;
+    if field.is_refused {
+        return None;
+    }
+    let converted = slots::element_type(scope, field).filter(|_| seen == Seen::Converted);
+    let ty = converted
+        .clone()
+        .unwrap_or_else(|| field.syntax.ty.to_token_stream());
     let (subs, role) = (scope.subs.clone(), Ident::new(role, Span::call_site()));
-    let at = ends(member).0;
-    let Some(carrier) = slots::carrier(scope, field).filter(|_| seen == Seen::Converted) else {
-        scope.require(|_| quote!(#ty: #subs::#role));
-        let ty = located_at(scope, ty, at);
-        return Some(quote!(<#ty as #subs::#role>::route(#value, #address);));
-    };
-    let carry = slots::as_carry(scope, &carrier, field);
-    scope.require(|_| quote!(#carrier: #subs::Carry<#ty>));
-    scope.require(|_| quote!(#carry::Element: #subs::#role));
-    let element_type = match &field.options.via {
-        Some(via) => located_at(scope, &via.value, at),
-        None => scope.path_at("EntityId", at),
-    };
-    let element = scope.fresh("element");
-    Some(
-        quote!(#carry::visit(#value, &mut |#element| <#element_type as #subs::#role>::route(#element, #address));),
-    )
-}
+    scope.require(|_| quote!(#ty: #subs::#role));
 
-/// Names a type through an alias at `at`, so that a failed bound is reported there and a mistake
-/// in the type itself is not.
-fn located_at(scope: &Scope, ty: &Type, at: Span) -> TokenStream {
-    let alias = scope.path_at("Routed", at);
-    quote_spanned!(at=> #alias<#ty>)
+    // Through the alias, a failed bound is reported in the route and a mistake in the type is not.
+    let alias = scope.path_at("Routed", member.span());
+    let ty = quote_spanned!(member.span()=> #alias<#ty>);
+    let route = quote!(<#ty as #subs::#role>::route);
+    let (value, element) = (slots::borrow(scope, &field.member), scope.fresh("element"));
+    Some(match converted {
+        Some(_) => quote!(#slot.visit(#value, |#element| #route(#element, #address));),
+        None => quote!(#route(#value, #address);),
+    })
 }

@@ -105,7 +105,12 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// The `where` clause of every generated item.
+    /// The type's own `where` clause.
+    pub(super) fn own_where_clause(&self) -> TokenStream {
+        self.without_self(&self.input.generics.where_clause)
+    }
+
+    /// The `where` clause of the impls.
     pub(super) fn where_clause(&self) -> TokenStream {
         let own = self
             .input
@@ -178,7 +183,7 @@ impl<'a> Scope<'a> {
 }
 
 /// The spans of the first and last token, since a stable compiler cannot join them.
-pub(super) fn ends(tokens: impl ToTokens) -> (Span, Span) {
+fn ends(tokens: impl ToTokens) -> (Span, Span) {
     let mut spans = tokens
         .into_token_stream()
         .into_iter()

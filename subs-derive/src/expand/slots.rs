@@ -1,12 +1,12 @@
 //! The constant that stands for each travelling field, and the code that uses it.
 
 use proc_macro2::{Literal, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::{Expr, Ident, Lit, Meta, Token, Type};
 
-use super::scope::{Scope, ends};
+use super::scope::Scope;
 use crate::arguments::literal;
 use crate::codec::{Codec, Parameter};
 use crate::model::{Field, Record, member_name, peel};
@@ -24,8 +24,18 @@ pub(super) struct Slots {
     constants: Vec<TokenStream>,
 }
 
-/// A record's fields, each with the path of its slot if it travels.
-pub(super) type Slotted<'a> = Vec<(&'a Field<'a>, Option<TokenStream>)>;
+/// A field with the path of its slot, if it travels or a route has to convert it.
+pub(super) struct Slotted<'a> {
+    pub(super) field: &'a Field<'a>,
+    pub(super) slot: Option<TokenStream>,
+}
+
+impl Slotted<'_> {
+    /// The slot of a field that travels.
+    pub(super) fn travelling(&self) -> Option<&TokenStream> {
+        self.slot.as_ref().filter(|_| self.field.travels())
+    }
+}
 
 impl Slots {
     pub(super) fn new(scope: &mut Scope) -> Self {
@@ -42,7 +52,7 @@ impl Slots {
         scope: &mut Scope,
         record: &'a Record,
         is_event: bool,
-    ) -> Slotted<'a> {
+    ) -> Vec<Slotted<'a>> {
         let prefix = record
             .variant
             .as_ref()
@@ -53,12 +63,13 @@ impl Slots {
             if is_default || field.options.ignore.is_some() {
                 scope.require(|Scope { subs, .. }| quote!(#ty: #subs::Absent));
             }
-            let slot = field.travels().then(|| {
+            let is_converted = is_event && field.is_carried() && !field.is_refused;
+            let slot = (field.travels() || is_converted).then(|| {
                 let name =
                     scope.claim(&format!("{prefix}{}", member_name(&field.member)).to_uppercase());
                 self.add_slot(scope, field, &name, is_default)
             });
-            (field, slot)
+            Slotted { field, slot }
         });
         slotted.collect()
     }
@@ -70,37 +81,38 @@ impl Slots {
         name: &Ident,
         is_default: bool,
     ) -> TokenStream {
+        let (subs, wire_name) = (scope.subs.clone(), field.wire_name());
         let ty = scope.without_self(&field.syntax.ty);
-        let carrier = carrier(scope, field);
-        scope.require(|Scope { subs, .. }| match &carrier {
-            Some(carrier) => quote!(#carrier: #subs::Carry<#ty>),
-            None => quote!(#ty: #subs::NetValue),
+        let spec = codec(scope, field).map(|codec| {
+            let (holder, index) = (
+                self.holder(scope),
+                Literal::usize_unsuffixed(self.codecs.len()),
+            );
+            self.codecs.push(scope.without_self(codec));
+            quote!(#holder, #index)
         });
-        let (subs, wire_name) = (&scope.subs, field.wire_name());
-        let carry = carrier.map(|carrier| as_carry(scope, &carrier, field));
-        let wire_type = match &carry {
-            Some(carry) => quote!(#carry::Wire),
-            None => ty.clone(),
+        let (slot_type, mut slot) = if let Some(element) = element_type(scope, field) {
+            let bound = conversion(scope, field, spec);
+            scope.require(|_| quote!(#ty: #bound));
+            (
+                quote!(#subs::Slot<#ty, #element>),
+                quote!(<#ty as #bound>::SLOT.named(#wire_name)),
+            )
+        } else {
+            scope.require(|_| quote!(#ty: #subs::NetValue));
+            let slot = match spec {
+                Some(spec) => quote!(#subs::coded::<#ty, #spec>(#wire_name)),
+                None => quote!(<#ty as #subs::NetValue>::SLOT.named(#wire_name)),
+            };
+            (quote!(#subs::Slot<#ty>), slot)
         };
-        let mut slot = match codec(scope, field) {
-            None => quote!(#subs::field::<#wire_type>(#wire_name)),
-            Some(codec) => {
-                let (holder, index) = (
-                    self.holder(scope),
-                    Literal::usize_unsuffixed(self.codecs.len()),
-                );
-                self.codecs.push(scope.without_self(codec));
-                quote!(#subs::coded::<#wire_type, #holder, #index>(#wire_name))
-            }
-        };
-        slot.extend(carry.map(|carry| quote!(.carrying(#carry::CODER))));
         slot.extend(is_default.then(|| quote!(.or_default())));
 
         if !scope.is_generic() {
             // Each check is a constant of its own, so that one failure hides no other.
             let checks = checks(scope, field, name);
             self.constants.push(quote! {
-                const #name: #subs::Slot<#ty> = #slot;
+                const #name: #slot_type = #slot;
                 #(const _: () = #checks;)*
             });
             return name.to_token_stream();
@@ -111,7 +123,7 @@ impl Slots {
             slot = quote!({ let #local = #slot; #(#checks;)* #local });
         }
         self.constants
-            .push(quote!(const #name: #subs::Slot<#ty> = #slot;));
+            .push(quote!(const #name: #slot_type = #slot;));
         let holder = self.holder(scope);
         quote!(<#holder>::#name)
     }
@@ -130,16 +142,17 @@ impl Slots {
         } = &self;
         let (subs, name, where_clause) = (&scope.subs, &scope.input.ident, scope.where_clause());
         let (parameters, arguments, _) = scope.input.generics.split_for_impl();
+        let own_where_clause = scope.own_where_clause();
         let table = (!codecs.is_empty()).then(|| {
             quote! {
-                impl #parameters #subs::Codecs for #holder #arguments #where_clause {
+                impl #parameters #subs::Codecs for #holder #arguments #own_where_clause {
                     const CODECS: &'static [#subs::Codec] = &[#(#codecs),*];
                 }
             }
         });
         if scope.is_generic() {
             return quote! {
-                struct #holder #parameters (#name #arguments) #where_clause;
+                struct #holder #parameters (#subs::PhantomData<#name #arguments>) #own_where_clause;
                 #table
                 impl #parameters #holder #arguments #where_clause { #(#constants)* }
             };
@@ -149,36 +162,38 @@ impl Slots {
     }
 }
 
-/// The runtime's type that carries a field with `entity` or `via`.
-pub(super) fn carrier(scope: &Scope, field: &Field) -> Option<TokenStream> {
-    let (wrapper, argument, at) = match (&field.options.via, &field.options.entity) {
-        (Some(via), _) => ("Via", scope.without_self(&via.value), ends(&via.value)),
-        (None, Some(entity)) => match &entity.value {
-            Some(mapper) => ("Entity", scope.without_self(mapper), ends(mapper)),
-            None => (
-                "Entity",
-                scope.path_at("Handle", entity.key.span()),
-                ends(&field.syntax.ty),
-            ),
-        },
-        (None, None) => return None,
-    };
-    let wrap = |wrapper: &str, inner: TokenStream| {
-        let wrapper = scope.path_at(wrapper, at.0);
-        quote_spanned!(at.1=> #wrapper<#inner>)
-    };
-    let containers = peel(&field.syntax.ty).0;
-    Some(
-        containers
-            .iter()
-            .fold(wrap(wrapper, argument), |inner, _| wrap("Each", inner)),
-    )
+/// What the elements of a field with `entity` or `via` become.
+pub(super) fn element_type(scope: &Scope, field: &Field) -> Option<TokenStream> {
+    let subs = &scope.subs;
+    match &field.options.via {
+        Some(via) => Some(scope.without_self(&via.value)),
+        None => field.is_carried().then(|| quote!(#subs::EntityId)),
+    }
 }
 
-/// `<Carrier as Carry<Type>>`
-pub(super) fn as_carry(scope: &Scope, carrier: &TokenStream, field: &Field) -> TokenStream {
-    let (subs, ty) = (&scope.subs, scope.without_self(&field.syntax.ty));
-    quote!(<#carrier as #subs::Carry<#ty>>)
+/// The runtime's trait that makes the slot of a field with `entity` or `via`.
+fn conversion(scope: &Scope, field: &Field, spec: Option<TokenStream>) -> TokenStream {
+    let subs = &scope.subs;
+    let mapper = field
+        .options
+        .entity
+        .as_ref()
+        .and_then(|entity| entity.value.as_ref());
+    let (name, argument) = match (&field.options.via, mapper) {
+        (Some(via), _) => (quote!(TravelsVia), Some(&via.value)),
+        (None, Some(_)) => (quote!(MappedBy), mapper),
+        (None, None) => (quote!(EntityHandle), None),
+    };
+    let containers = peel(&field.syntax.ty).0;
+    let depth = containers
+        .iter()
+        .fold(quote!(()), |inner, _| quote!(#subs::Each<#inner>));
+    let arguments = (argument
+        .map(|argument| scope.without_self(argument))
+        .into_iter())
+    .chain((spec.is_some() || !containers.is_empty()).then_some(depth))
+    .chain(spec.map(|spec| quote!(#subs::Nth<#spec>)));
+    quote!(#subs::#name<#(#arguments),*>)
 }
 
 /// The field's entry in the table of codecs, if it needs one.
@@ -248,7 +263,7 @@ fn checks(scope: &Scope, field: &Field, slot: &Ident) -> Vec<TokenStream> {
     );
     match &options.max {
         Some(max) => checks.push(check("check_max", &max.key)),
-        None if is_fixed_size(&field.syntax.ty) && !field.is_carried() => {}
+        None if !field.travels() || is_fixed_size(&field.syntax.ty) && !field.is_carried() => {}
         None => checks.push(check("check_bounded", &field.syntax.ty)),
     }
     checks.extend(
@@ -272,8 +287,8 @@ fn is_fixed_size(ty: &Type) -> bool {
 }
 
 /// `&[…]` of what the descriptor says of each travelling field.
-pub(super) fn described(fields: &Slotted) -> TokenStream {
-    let slots = fields.iter().filter_map(|(_, slot)| slot.as_ref());
+pub(super) fn described(fields: &[Slotted]) -> TokenStream {
+    let slots = fields.iter().filter_map(Slotted::travelling);
     quote!(&[#(#slots.field),*])
 }
 
@@ -297,11 +312,11 @@ pub(super) fn borrow(scope: &Scope, member: &syn::Member) -> TokenStream {
 }
 
 /// A statement for each field of a struct, which calls the slot's method `write`.
-pub(super) fn write_struct(scope: &Scope, fields: &Slotted, write: &TokenStream) -> TokenStream {
+pub(super) fn write_struct(scope: &Scope, fields: &[Slotted], write: &TokenStream) -> TokenStream {
     let writer = &scope.writer;
-    let statements = fields.iter().map(|(field, slot)| {
-        let value = borrow(scope, &field.member);
-        match slot {
+    let statements = fields.iter().map(|slotted| {
+        let value = borrow(scope, &slotted.field.member);
+        match slotted.travelling() {
             Some(slot) => quote!(#slot.#write(#value, #writer);),
             // Else rustc would call a field that only `Debug` shows dead code.
             None => quote!(let _ = #value;),

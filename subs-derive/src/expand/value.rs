@@ -72,7 +72,7 @@ pub(crate) fn value(value: &Value, source: String) -> TokenStream {
     })
 }
 
-fn structure(scope: &Scope, record: &Record, fields: &Slotted) -> Body {
+fn structure(scope: &Scope, record: &Record, fields: &[Slotted]) -> Body {
     let (subs, described, read) = (
         &scope.subs,
         slots::described(fields),
@@ -85,7 +85,7 @@ fn structure(scope: &Scope, record: &Record, fields: &Slotted) -> Body {
     }
 }
 
-fn enumeration(scope: &Scope, variants: &[(&Record, Slotted)]) -> Body {
+fn enumeration(scope: &Scope, variants: &[(&Record, Vec<Slotted>)]) -> Body {
     let Scope {
         subs,
         writer,
@@ -128,28 +128,29 @@ fn enumeration(scope: &Scope, variants: &[(&Record, Slotted)]) -> Body {
     }
 }
 
-fn write_arm(scope: &Scope, record: &Record, fields: &Slotted) -> TokenStream {
+fn write_arm(scope: &Scope, record: &Record, fields: &[Slotted]) -> TokenStream {
     let writer = &scope.writer;
     let bindings: Vec<_> = fields
         .iter()
-        .map(|(field, _)| scope.fresh(&format!("field_{}", member_name(&field.member))))
+        .map(|Slotted { field, .. }| scope.fresh(&format!("field_{}", member_name(&field.member))))
         .collect();
     let pattern = slots::assemble(record, bindings.iter().map(ToTokens::to_token_stream));
     let statements = fields
         .iter()
         .zip(&bindings)
-        .filter_map(|((_, slot), binding)| {
-            slot.as_ref()
+        .filter_map(|(slotted, binding)| {
+            slotted
+                .travelling()
                 .map(|slot| quote!(#slot.write_part(#binding, #writer);))
         });
     quote!(#pattern => { #(#statements)* })
 }
 
-fn read(scope: &Scope, record: &Record, fields: &Slotted) -> TokenStream {
+fn read(scope: &Scope, record: &Record, fields: &[Slotted]) -> TokenStream {
     let reader = &scope.reader;
-    let parts = fields.iter().map(|(field, slot)| match slot {
+    let parts = fields.iter().map(|slotted| match slotted.travelling() {
         Some(slot) => quote!(#slot.read_part(#reader)?),
-        None => slots::absent(scope, field),
+        None => slots::absent(scope, slotted.field),
     });
     slots::assemble(record, parts)
 }

@@ -2,119 +2,143 @@
 
 use std::marker::PhantomData;
 
-use super::slot::Coder;
+use super::slot::Slot;
+use super::value::{Exact, Spec};
 use super::{
     Codec, DecodeCause, EncodeCause, EntityId, EntityMapper, NetValue, Reader, Writer, container,
 };
 
-/// Carries a `T` as another type, without a copy of the containers on the way.
-pub trait Carry<T> {
-    /// What each innermost element becomes.
-    type Element: NetValue;
-    /// What the whole `T` becomes.
-    type Wire: NetValue;
+// Generated code names one of the next three traits, once for a field. Their impls hide what they
+// need, so that whatever is missing gives the one message.
 
-    /// Both directions, for a slot.
-    const CODER: Coder<T> = Coder {
-        write: Self::write,
-        read: Self::read,
-        element: &Self::Element::LAYOUT,
-    };
-
-    /// Writes `value` as a [`Self::Wire`].
-    fn write(value: &T, codec: Codec, writer: &mut Writer<'_>);
-
-    /// Reads a [`Self::Wire`] as a `T`.
-    fn read(codec: Codec, reader: &mut Reader<'_>) -> Result<T, DecodeCause>;
-
-    /// Shows a route each element that converts.
-    fn visit(value: &T, visitor: &mut impl FnMut(&Self::Element));
-}
-
-/// A type that `via = W` can send.
+/// A field that says `via = W`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot travel as `{W}`",
-    label = "needs conversions both ways",
-    note = "`via` needs `Clone` for `{Self}`, and `From` or `TryFrom` from `{Self}` to `{W}` and back"
+    label = "needs conversions to and from `{W}`",
+    note = "`via` needs `Clone`, `From` or `TryFrom` both ways, and that `{W}` can travel itself",
+    note = "in an `Option`, array or `Vec`, it is each element that is converted"
 )]
-pub trait ConvertsVia<W>: Sized {
-    fn to_wire(&self) -> Option<W>;
-    fn from_wire(wire: W) -> Option<Self>;
+pub trait TravelsVia<W, Depth = (), S = Exact>: Sized {
+    /// Its slot, yet to be named.
+    const SLOT: Slot<Self, W>;
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Clone + TryInto<W>, W: TryInto<T>> ConvertsVia<W> for T {
-    #[inline]
-    fn to_wire(&self) -> Option<W> {
-        self.clone().try_into().ok()
-    }
+impl<T, W, Depth, S: Spec> TravelsVia<W, Depth, S> for T
+where
+    Via<W>: Carry<T, Depth, Element = W>,
+{
+    const SLOT: Slot<T, W> = slot::<T, Via<W>, Depth, S>();
+}
 
-    #[inline]
-    fn from_wire(wire: W) -> Option<Self> {
-        wire.try_into().ok()
+/// A field that says `entity`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an entity handle",
+    label = "needs conversions to and from `EntityId`",
+    note = "for a handle type of your own, implement `Clone`, and `From` to and from `EntityId`",
+    note = "for another crate's, implement `EntityMapper` on a type of yours and write `entity = ThatType`"
+)]
+pub trait EntityHandle<Depth = (), S = Exact>: Sized {
+    /// Its slot, yet to be named.
+    const SLOT: Slot<Self, EntityId>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, Depth, S: Spec> EntityHandle<Depth, S> for T
+where
+    Via<EntityId>: Carry<T, Depth, Element = EntityId>,
+{
+    const SLOT: Slot<T, EntityId> = slot::<T, Via<EntityId>, Depth, S>();
+}
+
+/// A field that says `entity = M`.
+#[diagnostic::on_unimplemented(
+    message = "`{M}` does not map `{Self}` to an entity id",
+    label = "the mapper does not know this type",
+    note = "write `impl EntityMapper<Handle> for {M}`, where `Handle` is the field's type, or that of its elements"
+)]
+pub trait MappedBy<M, Depth = (), S = Exact>: Sized {
+    /// Its slot, yet to be named.
+    const SLOT: Slot<Self, EntityId>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, M, Depth, S: Spec> MappedBy<M, Depth, S> for T
+where
+    Mapped<M>: Carry<T, Depth, Element = EntityId>,
+{
+    const SLOT: Slot<T, EntityId> = slot::<T, Mapped<M>, Depth, S>();
+}
+
+const fn slot<T, C: Carry<T, Depth>, Depth, S: Spec>() -> Slot<T, C::Element> {
+    let Slot {
+        field, own, codec, ..
+    } = Slot::<C::Wire>::coded::<S>();
+    let element = const { &C::Element::LAYOUT };
+    Slot {
+        field,
+        own,
+        element,
+        codec,
+        write: C::write,
+        read: C::read,
+        visit: C::visit,
     }
 }
 
-/// `via = W`.
+/// The depth of elements that lie in one more `Option`, array or `Vec` than those at `Depth`.
+#[derive(Debug)]
+pub struct Each<Depth = ()>(PhantomData<Depth>);
+
+/// Converts the elements at `Depth` in a `T`, with no copy of the containers around them.
+pub trait Carry<T, Depth> {
+    /// What each element becomes.
+    type Element: NetValue;
+    /// What the whole becomes.
+    type Wire: NetValue;
+
+    fn write(value: &T, codec: Codec, writer: &mut Writer<'_>);
+
+    fn read(codec: Codec, reader: &mut Reader<'_>) -> Result<T, DecodeCause>;
+
+    /// Shows a route each element that converts.
+    fn visit(value: &T, visitor: &mut dyn FnMut(&Self::Element));
+}
+
 #[derive(Debug)]
 pub struct Via<W>(PhantomData<W>);
 
-impl<T: ConvertsVia<W>, W: NetValue> Carry<T> for Via<W> {
+impl<T: Clone + TryInto<W>, W: NetValue + TryInto<T>> Carry<T, ()> for Via<W> {
     type Element = W;
     type Wire = W;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn write(value: &T, codec: Codec, writer: &mut Writer<'_>) {
-        match value.to_wire() {
-            Some(wire) => wire.write_value(codec, writer),
-            None => writer.fail(EncodeCause::Conversion),
+        match value.clone().try_into() {
+            Ok(wire) => W::write_value(&wire, codec, writer),
+            Err(_) => writer.fail(EncodeCause::Conversion),
         }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(codec: Codec, reader: &mut Reader<'_>) -> Result<T, DecodeCause> {
-        T::from_wire(W::read_value(codec, reader)?).ok_or(DecodeCause::Conversion)
+        W::read_value(codec, reader)?
+            .try_into()
+            .map_err(|_| DecodeCause::Conversion)
     }
 
-    #[inline]
-    fn visit(value: &T, visitor: &mut impl FnMut(&W)) {
-        value.to_wire().iter().for_each(visitor);
-    }
-}
-
-/// A type that a bare `entity` can send.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not an entity handle",
-    label = "does not convert to and from `EntityId`",
-    note = "for your own type, implement `Clone`, `From<EntityId> for {Self}` and `From<{Self}> for EntityId`",
-    note = "for another crate's, implement `EntityMapper<{Self}>` on a type of yours and write `entity = ThatType`"
-)]
-pub trait EntityHandle: Clone + From<EntityId> + Into<EntityId> {}
-
-#[diagnostic::do_not_recommend]
-impl<H: Clone + From<EntityId> + Into<EntityId>> EntityHandle for H {}
-
-/// The mapper of a bare `entity`.
-#[derive(Debug)]
-pub struct Handle;
-
-impl<H: EntityHandle> EntityMapper<H> for Handle {
-    #[inline]
-    fn to_id(handle: &H) -> EntityId {
-        handle.clone().into()
-    }
-
-    #[inline]
-    fn from_id(id: EntityId) -> H {
-        id.into()
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn visit(value: &T, visitor: &mut dyn FnMut(&W)) {
+        if let Ok(wire) = value.clone().try_into() {
+            visitor(&wire);
+        }
     }
 }
 
-/// `entity = M`.
 #[derive(Debug)]
-pub struct Entity<M>(PhantomData<M>);
+pub struct Mapped<M>(PhantomData<M>);
 
-impl<H, M: EntityMapper<H>> Carry<H> for Entity<M> {
+impl<H, M: EntityMapper<H>> Carry<H, ()> for Mapped<M> {
     type Element = EntityId;
     type Wire = EntityId;
 
@@ -128,84 +152,86 @@ impl<H, M: EntityMapper<H>> Carry<H> for Entity<M> {
         EntityId::read_value(codec, reader).map(M::from_id)
     }
 
-    #[inline]
-    fn visit(handle: &H, visitor: &mut impl FnMut(&EntityId)) {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn visit(handle: &H, visitor: &mut dyn FnMut(&EntityId)) {
         visitor(&M::to_id(handle));
     }
 }
 
-/// Carries each element of an `Option`, a `Vec` or an array with `C`.
-#[derive(Debug)]
-pub struct Each<C>(PhantomData<C>);
-
-impl<T, C: Carry<T>> Carry<Option<T>> for Each<C> {
-    type Element = C::Element;
-    type Wire = Option<C::Wire>;
+impl<T, Depth, C: Carry<T, Depth>> Carry<Option<T>, Each<Depth>> for C {
+    type Element = <C as Carry<T, Depth>>::Element;
+    type Wire = Option<<C as Carry<T, Depth>>::Wire>;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn write(value: &Option<T>, codec: Codec, writer: &mut Writer<'_>) {
         value.is_some().write_value(codec, writer);
         if let Some(item) = value {
-            C::write(item, codec, writer);
+            <C as Carry<T, Depth>>::write(item, codec, writer);
         }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(codec: Codec, reader: &mut Reader<'_>) -> Result<Option<T>, DecodeCause> {
         if bool::read_value(codec, reader)? {
-            C::read(codec, reader).map(Some)
+            <C as Carry<T, Depth>>::read(codec, reader).map(Some)
         } else {
             Ok(None)
         }
     }
 
     #[inline]
-    fn visit(value: &Option<T>, visitor: &mut impl FnMut(&C::Element)) {
-        value.iter().for_each(|item| C::visit(item, visitor));
+    fn visit(value: &Option<T>, visitor: &mut dyn FnMut(&Self::Element)) {
+        value
+            .iter()
+            .for_each(|item| <C as Carry<T, Depth>>::visit(item, visitor));
     }
 }
 
-impl<T, C: Carry<T>> Carry<Vec<T>> for Each<C> {
-    type Element = C::Element;
-    type Wire = Vec<C::Wire>;
+impl<T, Depth, C: Carry<T, Depth>> Carry<Vec<T>, Each<Depth>> for C {
+    type Element = <C as Carry<T, Depth>>::Element;
+    type Wire = Vec<<C as Carry<T, Depth>>::Wire>;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn write(value: &Vec<T>, codec: Codec, writer: &mut Writer<'_>) {
         for item in container::write_length(value, codec, writer) {
-            C::write(item, codec, writer);
+            <C as Carry<T, Depth>>::write(item, codec, writer);
         }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(codec: Codec, reader: &mut Reader<'_>) -> Result<Vec<T>, DecodeCause> {
-        let len = container::read_length::<C::Wire>(codec, reader)?;
-        container::fill_list(len, codec, reader, C::read)
+        let len = container::read_length::<<C as Carry<T, Depth>>::Wire>(codec, reader)?;
+        container::fill_list(len, codec, reader, <C as Carry<T, Depth>>::read)
     }
 
     #[inline]
-    fn visit(value: &Vec<T>, visitor: &mut impl FnMut(&C::Element)) {
-        value.iter().for_each(|item| C::visit(item, visitor));
+    fn visit(value: &Vec<T>, visitor: &mut dyn FnMut(&Self::Element)) {
+        value
+            .iter()
+            .for_each(|item| <C as Carry<T, Depth>>::visit(item, visitor));
     }
 }
 
-impl<T, C: Carry<T>, const N: usize> Carry<[T; N]> for Each<C> {
-    type Element = C::Element;
-    type Wire = [C::Wire; N];
+impl<T, Depth, C: Carry<T, Depth>, const N: usize> Carry<[T; N], Each<Depth>> for C {
+    type Element = <C as Carry<T, Depth>>::Element;
+    type Wire = [<C as Carry<T, Depth>>::Wire; N];
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn write(value: &[T; N], codec: Codec, writer: &mut Writer<'_>) {
         for item in value {
-            C::write(item, codec, writer);
+            <C as Carry<T, Depth>>::write(item, codec, writer);
         }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(codec: Codec, reader: &mut Reader<'_>) -> Result<[T; N], DecodeCause> {
-        container::fill_array(codec, reader, C::read)
+        container::fill_array(codec, reader, <C as Carry<T, Depth>>::read)
     }
 
     #[inline]
-    fn visit(value: &[T; N], visitor: &mut impl FnMut(&C::Element)) {
-        value.iter().for_each(|item| C::visit(item, visitor));
+    fn visit(value: &[T; N], visitor: &mut dyn FnMut(&Self::Element)) {
+        value
+            .iter()
+            .for_each(|item| <C as Carry<T, Depth>>::visit(item, visitor));
     }
 }

@@ -8,14 +8,14 @@ use super::{Layout, integer};
 
 /// Refuses impossible arguments, and a codec that does not suit the type.
 #[track_caller]
-pub const fn check_codec<T>(slot: &Slot<T>) {
+pub const fn check_codec<T, E>(slot: &Slot<T, E>) {
     check_arguments(slot.codec.form);
-    check_suits(slot.codec.form, slot.coder.element);
+    check_suits(slot.codec.form, slot.element);
 }
 
 /// Refuses a field that needs `max` and has none.
 #[track_caller]
-pub const fn check_bounded<T>(slot: &Slot<T>) {
+pub const fn check_bounded<T, E>(slot: &Slot<T, E>) {
     assert!(
         !has_length(slot.own),
         "text, bytes and lists need a largest length: add `#[field(max = …)]` to this field"
@@ -24,7 +24,7 @@ pub const fn check_bounded<T>(slot: &Slot<T>) {
 
 /// Refuses a `max` that has nothing to limit.
 #[track_caller]
-pub const fn check_max<T>(slot: &Slot<T>) {
+pub const fn check_max<T, E>(slot: &Slot<T, E>) {
     assert!(
         has_length(slot.own),
         "`max` limits the length of a `String`, `Vec` or `Bytes`, and this field is none of them: remove it, or limit a number with `codec = Range(min, max)`"
@@ -37,7 +37,7 @@ pub const fn check_max<T>(slot: &Slot<T>) {
 
 /// Refuses a `saturate` that has nothing to clamp.
 #[track_caller]
-pub const fn check_saturate<T>(slot: &Slot<T>) {
+pub const fn check_saturate<T, E>(slot: &Slot<T, E>) {
     let always_fits = matches!(
         slot.codec.form,
         Form::Own | Form::Angle { .. } | Form::Quat { .. }

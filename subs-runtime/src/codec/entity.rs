@@ -50,7 +50,6 @@ impl fmt::Display for EntityId {
     }
 }
 
-#[diagnostic::do_not_recommend]
 impl NetValue for EntityId {
     const LAYOUT: Layout = Layout::Entity;
     type Coded<S: Spec> = Leaf<Self, S>;

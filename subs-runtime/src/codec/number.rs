@@ -6,7 +6,6 @@ use super::codecs::Form;
 use super::value::{Leaf, Spec};
 use super::{Codec, DecodeCause, Layout, NetValue, Reader, Writer, container, float, integer};
 
-#[diagnostic::do_not_recommend]
 impl NetValue for bool {
     const LAYOUT: Layout = Layout::Bool;
     type Coded<S: Spec> = Leaf<Self, S>;
@@ -74,7 +73,6 @@ fn read_number_list<T: NetValue + Pod>(
 
 macro_rules! integers {
     ($($type:ty: $bits:literal),*) => {$(
-        #[diagnostic::do_not_recommend]
         impl NetValue for $type {
             const LAYOUT: Layout = Layout::Int { signed: <$type>::MIN != 0, bits: $bits };
             type Coded<S: Spec> = Leaf<Self, S>;
@@ -123,7 +121,6 @@ integers!(u8: 8, u16: 16, u32: 32, u64: 64, usize: 64, i8: 8, i16: 16, i32: 32, 
 
 macro_rules! floats {
     ($($type:ty: $bits:literal),*) => {$(
-        #[diagnostic::do_not_recommend]
         impl NetValue for $type {
             const LAYOUT: Layout = Layout::Float { bits: $bits };
             type Coded<S: Spec> = Leaf<Self, S>;

@@ -5,7 +5,6 @@ use bytes::Bytes;
 use super::value::{Leaf, Spec};
 use super::{Codec, DecodeCause, Layout, NetValue, Reader, Writer, container};
 
-#[diagnostic::do_not_recommend]
 impl NetValue for String {
     const LAYOUT: Layout = Layout::Text { max: 0 };
     type Coded<S: Spec> = Leaf<Self, S>;
@@ -30,7 +29,6 @@ impl NetValue for String {
     }
 }
 
-#[diagnostic::do_not_recommend]
 impl NetValue for Bytes {
     const LAYOUT: Layout = Layout::Bytes { max: 0 };
     type Coded<S: Spec> = Leaf<Self, S>;

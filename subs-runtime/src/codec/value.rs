@@ -2,6 +2,8 @@
 
 use std::marker::PhantomData;
 
+use super::codecs::EXACT;
+use super::slot::Slot;
 use super::{Codec, DecodeCause, Layout, Reader, Writer, container};
 
 /// A type that can be a field of an event.
@@ -18,6 +20,10 @@ pub trait NetValue: Sized {
     /// The layout under no codec, and with every `max` at 0.
     #[doc(hidden)]
     const LAYOUT: Layout;
+
+    /// The slot of a field without a codec, yet to be named.
+    #[doc(hidden)]
+    const SLOT: Slot<Self> = Slot::new(Self::LAYOUT, EXACT);
 
     /// The layout under the codec `S`. A `const fn` could not make its nested references.
     #[doc(hidden)]
@@ -70,6 +76,14 @@ pub trait NetValue: Sized {
 pub trait Spec {
     /// The codec.
     const CODEC: Codec;
+}
+
+/// No codec.
+#[derive(Debug)]
+pub struct Exact;
+
+impl Spec for Exact {
+    const CODEC: Codec = EXACT;
 }
 
 /// A layout as a type.

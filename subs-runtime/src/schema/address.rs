@@ -27,7 +27,6 @@ impl SpaceId {
     }
 }
 
-#[diagnostic::do_not_recommend]
 impl NetValue for SpaceId {
     const LAYOUT: Layout = Layout::VarInt {
         signed: false,

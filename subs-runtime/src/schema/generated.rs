@@ -1,5 +1,6 @@
 //! What generated code calls. None of it is public API: the derive is pinned to this version.
 
+pub use core::marker::PhantomData;
 pub use core::primitive::{f64, i128, usize};
 pub use core::result::Result::{Err, Ok};
 
@@ -11,10 +12,10 @@ pub use super::{
     Address, Contains, Delivery, Descriptor, EventSet, NetEvent, Route, ToClients, ToServer,
     ToSession,
 };
-pub use crate::codec::carry::{Carry, Each, Entity, Handle, Via};
+pub use crate::codec::carry::{Each, EntityHandle, MappedBy, TravelsVia};
 pub use crate::codec::check::{check_bounded, check_codec, check_max, check_saturate, integer};
 pub use crate::codec::codecs::*;
-pub use crate::codec::slot::{Absent, Codecs, Slot, coded, field};
+pub use crate::codec::slot::{Absent, Codecs, Nth, Slot, coded};
 pub use crate::codec::value::{Leaf, Spec};
 pub use crate::codec::{DecodeCause, EntityId, Layout, NetValue, Reader, Writer};
 use crate::codec::{Field, Variant, max_bits};
