@@ -23,13 +23,19 @@ macro_rules! settings {
         #[derive(Clone, Debug)]
         pub struct Config {
             $(pub(crate) $name: $kind,)*
+            #[cfg(feature = "rayon")]
             pub(crate) parallel: bool,
             pub(crate) simd: bool,
         }
 
         impl Default for Config {
             fn default() -> Self {
-                Self { $($name: $default,)* parallel: false, simd: true }
+                Self {
+                    $($name: $default,)*
+                    #[cfg(feature = "rayon")]
+                    parallel: false,
+                    simd: true,
+                }
             }
         }
 
