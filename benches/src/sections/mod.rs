@@ -1,0 +1,25 @@
+//! One module for each section of `docs/performance.md`.
+
+mod compile_time;
+mod encoding;
+mod end_to_end;
+mod fan_out;
+mod machine;
+mod parallel;
+mod scaling;
+mod worlds;
+
+use crate::report::Report;
+
+pub type Section = (&'static str, fn() -> anyhow::Result<Report>);
+
+pub const SECTIONS: &[Section] = &[
+    ("machine", machine::run),
+    ("fan-out", fan_out::run),
+    ("worlds", worlds::run),
+    ("scaling", scaling::run),
+    ("parallel", parallel::run),
+    ("encoding", encoding::run),
+    ("compile-time", compile_time::run),
+    ("end-to-end", end_to_end::run),
+];
