@@ -21,7 +21,10 @@ impl<'w> Subs<'w> {
         Self::with_config(world, Config::default())
     }
 
-    pub fn with_config(world: &'w World, config: Config) -> Result<Self> {
+    pub fn with_config(world: &'w World, mut config: Config) -> Result<Self> {
+        if let Some(bytes) = world.max_frame_bytes {
+            config = config.max_frame_bytes(bytes);
+        }
         let mut hub =
             Hub::<Events>::new(config.max_sessions(world.sessions()).tick_rate(TICK_RATE))?;
         let acceptor = hub.acceptor();

@@ -22,6 +22,8 @@ pub struct World {
     pub flat: bool,
     /// Whether the sessions take turns to stall, a tenth at a time.
     pub stalls: bool,
+    /// For a world whose frames outgrow the hub's default limit.
+    pub max_frame_bytes: Option<usize>,
 }
 
 #[derive(Clone, Copy)]

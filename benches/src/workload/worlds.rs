@@ -82,6 +82,7 @@ fn towns() -> World {
 /// View radii from 25 to 200, and ten sessions that see most of the world.
 fn radii() -> World {
     let mut world = uniform(SESSIONS, EVENTS, SIDE);
+    world.max_frame_bytes = Some(256 << 10);
     let mut rng = Rng::with_seed(!SEED);
     for (session, viewer) in world.viewers.iter_mut().enumerate() {
         viewer.radius = if session % 1_000 == 0 {
@@ -223,6 +224,7 @@ fn play(
         scenes: (0..SCENES).map(scene).collect(),
         flat: true,
         stalls: false,
+        max_frame_bytes: None,
     }
 }
 
