@@ -1,0 +1,64 @@
+//! A differential oracle: a brute-force model beside the real hub, on seeded random worlds.
+//!
+//! The model (`scene` and `queue`) encodes each event once and predicts every session's frames to
+//! the byte. So every recipient gets the same bytes for an event, and so does every routing path.
+
+mod events;
+mod queue;
+mod rigs;
+mod scene;
+mod script;
+mod trial;
+
+use rigs::Ports;
+use script::Size;
+use subs_runtime::testing::TestHub;
+
+const fn size(sessions: usize, entities: u64, events: usize, ticks: u32) -> Size {
+    Size {
+        sessions,
+        entities,
+        events,
+        ticks,
+    }
+}
+
+const SMALL: [Size; 3] = [
+    size(2, 3, 12, 50),
+    size(10, 12, 30, 40),
+    size(3, 30, 200, 14),
+];
+const LARGE: [Size; 3] = [
+    size(150, 60, 8, 12),
+    size(50, 150, 120, 12),
+    size(8, 8, 30, 40),
+];
+
+#[test]
+fn test_hub() {
+    trial::run(0..45, &SMALL, TestHub::new);
+}
+
+#[test]
+fn simd_routing() {
+    trial::run(1000..1090, &LARGE, Ports::new);
+}
+
+#[test]
+fn scalar_routing() {
+    trial::run(1000..1090, &LARGE, |config| Ports::new(config.simd(false)));
+}
+
+#[cfg(feature = "rayon")]
+#[test]
+fn parallel_and_serial_ticks_make_the_same_bytes() {
+    let sizes = [size(1100, 200, 40, 10), size(1700, 100, 10, 10)];
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build();
+    pool.unwrap().install(|| {
+        for parallel in [false, true] {
+            trial::run(2000..2006, &sizes, |config| {
+                Ports::new(config.parallel(parallel))
+            });
+        }
+    });
+}
