@@ -267,8 +267,10 @@ fn list<'a>(object: &'a Value, key: &str) -> Parsed<&'a [Value]> {
     get(object, key, "an array", Value::as_array).map(Vec::as_slice)
 }
 
+/// JSON does not tell 8 from 8.0, and neither can a browser.
 fn as_u32(value: &Value) -> Option<u32> {
-    value.as_u64()?.try_into().ok()
+    let number = value.as_f64()?;
+    (f64::from(number as u32) == number).then_some(number as u32)
 }
 
 fn number(object: &Value, key: &str, allowed: RangeInclusive<u32>) -> Parsed<u32> {
