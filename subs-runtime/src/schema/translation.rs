@@ -160,3 +160,84 @@ impl EventPlan {
             })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{EventSet, NetEvent, NoCommands, broadcast};
+
+    #[derive(Debug, PartialEq, NetEvent)]
+    #[broadcast]
+    struct Door {
+        open: bool,
+    }
+
+    #[derive(Debug, PartialEq, EventSet)]
+    enum Events {
+        Door(Door),
+    }
+
+    /// From a later version of subs: `Door` has grown, and `News` is new.
+    const SERVER: &str = r#"{"format": 1, "commands": [], "events": [
+        {"name": "Door", "delivery": "best_effort", "fields": [
+            {"name": "open", "layout": {"kind": "bool"}},
+            {"name": "tilt", "layout": {"kind": "fixed", "as": {"kind": "int", "signed": true, "bits": 11}}}]},
+        {"name": "News", "delivery": "best_effort", "fields": [
+            {"name": "flags", "layout": {"kind": "list", "max": 4294967295, "item": {"kind": "bool"}}},
+            {"name": "mood", "layout": {"kind": "enum", "variants": [
+                {"name": "A", "fields": []}, {"name": "B", "fields": []}, {"name": "C", "fields": []}]}}]}]}"#;
+
+    fn read_all(mut bytes: &[u8]) -> Result<Vec<(usize, Option<Events>)>, String> {
+        let server = Catalog::from_json(SERVER.as_bytes()).unwrap();
+        let translation = Translation::new::<Events, NoCommands>(server).unwrap();
+        std::iter::from_fn(|| {
+            (!bytes.is_empty()).then(|| translation.read_event(&mut bytes, &EntityId::new))
+        })
+        .collect::<Result<_, _>>()
+        .map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn an_unknown_kind_is_skipped_by_its_stand_in() {
+        let door = |open| (0, Some(Events::Door(Door { open })));
+        assert_eq!(
+            read_all(&[0, 0x0e, 0xff, 1, 2, 0x0b, 0, 0x01, 0x00]),
+            Ok(vec![door(false), (1, None), door(true)])
+        );
+    }
+
+    #[test]
+    fn bytes_that_do_not_match_the_catalog_are_refused_by_name() {
+        let cases: [(&[u8], &str); 8] = [
+            (
+                &[0x80],
+                "cannot read an event's tag: the bytes end too soon",
+            ),
+            (&[2], "the catalog has no event with the tag 2"),
+            (&[0], "cannot decode `Door.open`: the bytes end too soon"),
+            (
+                &[0, 1],
+                "cannot skip event `Door`, field `tilt`: the bytes end too soon",
+            ),
+            (
+                &[0, 0x10, 0],
+                "cannot read event `Door`: a spare bit is set",
+            ),
+            (
+                &[1, 0, 3],
+                "cannot skip event `News`, field `mood`: the enum has no such variant",
+            ),
+            (
+                &[1, 0xff, 0xff, 0xff, 0xff, 0x0f, 0],
+                "cannot skip event `News`, field `flags`: the bytes end too soon",
+            ),
+            (
+                &[1, 0x80, 0x80, 0x80, 0x80, 0x10],
+                "cannot skip event `News`, field `flags`: a length is over its `max`",
+            ),
+        ];
+        for (bytes, message) in cases {
+            assert_eq!(read_all(bytes), Err(message.to_owned()));
+        }
+    }
+}

@@ -5,27 +5,38 @@ mod json;
 mod random;
 
 use serde_json::{Value, json};
+use subs_runtime::Hub;
 use subs_runtime::codec::{DecodeError, EncodeError};
-use subs_runtime::schema::{Catalog, Descriptor, NetEvent};
+use subs_runtime::schema::{Catalog, Contains, Descriptor, ToClients};
 
 pub use events::{SAMPLES, Samples};
 use json::Record;
 pub use json::{float, from_hex};
+
+type Encoded = Result<Vec<u8>, EncodeError>;
 
 /// One event of [`Samples`], with its Rust type erased.
 pub struct Sample {
     /// The event's descriptor.
     pub descriptor: Descriptor,
     /// Encodes a value; `None` if the JSON is not of the event's type.
-    pub encode: fn(&Value) -> Option<Result<Vec<u8>, EncodeError>>,
+    pub encode: fn(&Value) -> Option<Encoded>,
     /// Decodes one encoding.
     pub decode: fn(&[u8]) -> Result<Value, DecodeError>,
+    /// Emits a value, which must be of the event's type.
+    pub emit: fn(&Hub<Samples>, &Value),
 }
 
 impl Sample {
-    const fn of<E: NetEvent + Record>() -> Self {
+    const fn of<E: ToClients + Record>() -> Self
+    where
+        Samples: Contains<E>,
+    {
         Self {
             descriptor: E::DESCRIPTOR,
+            emit: |hub, value| {
+                hub.emit(&E::from_object(value).expect("a value of the event's type"))
+            },
             encode: |value| Some(subs_runtime::to_bytes(&E::from_object(value)?)),
             decode: |bytes| {
                 Ok(subs_runtime::from_bytes::<E>(bytes)?.to_object(E::DESCRIPTOR.fields))

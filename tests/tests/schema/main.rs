@@ -2,5 +2,6 @@
 
 mod catalog;
 mod compatibility;
+mod over_tcp;
 mod parsing;
 mod typescript;

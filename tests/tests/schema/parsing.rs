@@ -24,7 +24,10 @@ fn refusal(document: &Value) -> String {
 #[test]
 fn an_impossible_layout_is_refused_with_its_place_and_cause() {
     let cases = [
-        (json!({"kind": "angle", "bits": 8.5}), r#""bits" must be an integer from 2 to 32, not 8.5"#),
+        (
+            json!({"kind": "angle", "bits": 8.5}),
+            r#""bits" must be an integer from 2 to 32, not 8.5"#,
+        ),
         (
             json!({"kind": "int", "signed": false, "bits": 0}),
             r#""bits" must be an integer from 1 to 64, not 0"#,
@@ -226,7 +229,8 @@ fn a_file_may_be_reformatted_but_must_stay_utf8() {
     let original = with_layout(json!({"kind": "quant", "min": -8.0, "max": 0.1, "bits": 9}));
     let resaved = format!("{original:#}\n")
         .replace('\n', "\r\n")
-        .replace("-8.0", "-8").replace(": 9", ": 9.0");
+        .replace("-8.0", "-8")
+        .replace(": 9", ": 9.0");
     assert_eq!(
         Catalog::from_json(resaved.as_bytes()).unwrap(),
         parse(&original)
