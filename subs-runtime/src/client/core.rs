@@ -5,11 +5,11 @@ use std::marker::PhantomData;
 use std::time::Duration;
 
 use super::builder::Settings;
-use super::inbox::{ClientStats, Inbox, Incoming};
+use super::inbox::{Carrier, ClientStats, Inbox, Incoming};
 use super::outbox::{Outbox, SendError};
 use crate::codec::EntityId;
 use crate::schema::{Catalog, Contains, EventSet, NoCommands, ToServer, Translation};
-use crate::wire::message::{self, ACK, BYE, FromServer, MAX_FAREWELL_LEN, Welcome};
+use crate::wire::message::{self, ACK, BYE, FromServer, MAX_FAREWELL_LEN, MAX_TICK, Welcome};
 use crate::wire::ping::Pings;
 use crate::wire::{CloseCode, Closed, Malformed, SessionId, block};
 
@@ -46,11 +46,13 @@ struct Server {
 
 impl Server {
     /// The whole number of the nearest tick whose low 32 bits are `tick`.
-    fn widen(&mut self, tick: u32) -> u64 {
+    fn widen(&mut self, tick: u32) -> Result<u64, Malformed> {
         let ahead = tick.wrapping_sub(self.tick as u32).cast_signed();
-        let tick = self.tick.saturating_add_signed(ahead.into());
+        let tick = (self.tick.checked_add_signed(ahead.into()))
+            .filter(|&tick| tick <= MAX_TICK)
+            .ok_or(Malformed::Invalid("the tick"))?;
         self.tick = self.tick.max(tick);
-        tick
+        Ok(tick)
     }
 }
 
@@ -102,15 +104,18 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
             (Ok(FromServer::Tick { tick, blocks }), Some(server)) => {
                 self.inbox.stats.frames += 1;
                 self.inbox.stats.bytes += message.len() as u64;
-                self.inbox.push(server.widen(tick), blocks);
+                match server.widen(tick) {
+                    Ok(tick) => self.inbox.push(Carrier::Frame, tick, blocks),
+                    Err(error) => self.fail(CloseCode::PROTOCOL_ERROR, error),
+                }
             }
             (Ok(FromServer::Datagram { tick, blocks }), Some(server)) => {
                 self.inbox.stats.datagrams += 1;
                 self.inbox.stats.bytes += message.len() as u64;
-                if self.inbox.stats.inbox_bytes > self.max_inbox_bytes {
-                    self.inbox.stats.datagrams_dropped += 1;
-                } else {
-                    self.inbox.push(server.widen(tick), blocks);
+                match server.widen(tick) {
+                    Ok(_) if self.inbox_is_full() => self.inbox.stats.datagrams_dropped += 1,
+                    Ok(tick) => self.inbox.push(Carrier::Datagram, tick, blocks),
+                    Err(error) => self.fail(CloseCode::PROTOCOL_ERROR, error),
                 }
             }
             (Ok(FromServer::Ping(number)), Some(_)) => {
@@ -263,7 +268,11 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
 
     /// Says goodbye, after the commands that wait. A second call does nothing.
     pub fn close(&mut self) {
-        self.fail(CloseCode::NORMAL, "");
+        if self.closed.is_none() {
+            self.fail(CloseCode::NORMAL, "");
+            // Nothing may follow a `HELLO` that has not been answered.
+            self.bye_due = self.server.is_some();
+        }
     }
 
     /// Tells the client that its link has ended, and why.

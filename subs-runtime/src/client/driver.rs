@@ -3,6 +3,7 @@
 
 use std::io;
 use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
 
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep, timeout};
@@ -124,18 +125,27 @@ async fn read<Events: EventSet, Commands: EventSet>(
 ) {
     let origin = Instant::now();
     loop {
-        let max_bytes = {
+        let (max_bytes, is_welcomed) = {
             let core = shared.core();
             if core.closed().is_some() {
                 break;
             }
-            core.wants_messages().then(|| core.max_message_bytes())
+            (
+                core.wants_messages().then(|| core.max_message_bytes()),
+                core.session().is_some(),
+            )
         };
         let Some(max_bytes) = max_bytes else {
             shared.reader.notified().await;
             continue;
         };
-        match timeout(settings.silence_limit, receiver.recv(max_bytes)).await {
+        // No pings come before the `WELCOME`, and the wait for that has its own limit.
+        let patience = if is_welcomed {
+            settings.silence_limit
+        } else {
+            Duration::MAX
+        };
+        match timeout(patience, receiver.recv(max_bytes)).await {
             Ok(Ok(message)) => shared.update(|core| core.receive(message, origin.elapsed())),
             Ok(Err(RecvError::TooLarge)) => shared.update(ClientCore::refuse_oversized),
             Ok(Err(error)) => return shared.update(|core| core.link_ended(&error.to_string())),

@@ -77,27 +77,34 @@ struct Stamped {
     bytes: Bytes,
 }
 
+/// The kind of message that brought some blocks.
+#[derive(Clone, Copy)]
+pub(super) enum Carrier {
+    Frame,
+    Datagram,
+}
+
 #[derive(Default)]
 pub(super) struct Inbox {
     pub stats: ClientStats,
     /// Reused once the frames cut from it are gone, so that a steady stream does not allocate.
     arena: BytesMut,
-    frames: VecDeque<Stamped>,
+    frames: VecDeque<(Carrier, Stamped)>,
     /// The rest of the frame, and the rest of the block, that are being read.
     blocks: Stamped,
     events: Stamped,
     reading_snapshots: bool,
+    /// The lowest of the known kinds that the next block may have: they come in order of kind.
+    next_kind: u8,
     /// By tag, the tick of the newest snapshot.
     newest_snapshot: Vec<u64>,
 }
 
 impl Inbox {
-    pub(super) fn push(&mut self, tick: u64, blocks: &[u8]) {
+    pub(super) fn push(&mut self, carrier: Carrier, tick: u64, blocks: &[u8]) {
         self.arena.extend_from_slice(blocks);
-        self.frames.push_back(Stamped {
-            tick,
-            bytes: self.arena.split().freeze(),
-        });
+        let bytes = self.arena.split().freeze();
+        self.frames.push_back((carrier, Stamped { tick, bytes }));
         self.stats.inbox_bytes += blocks.len() + FRAME_COST;
     }
 
@@ -123,9 +130,13 @@ impl Inbox {
             } else if !self.blocks.bytes.is_empty() {
                 self.read_block()
                     .map_err(|malformed| malformed.to_string())?
-            } else if let Some(frame) = self.frames.pop_front() {
+            } else if let Some((carrier, frame)) = self.frames.pop_front() {
                 self.stats.inbox_bytes -= frame.bytes.len() + FRAME_COST;
                 self.blocks = frame;
+                self.next_kind = match carrier {
+                    Carrier::Frame => block::LOST,
+                    Carrier::Datagram => block::SNAPSHOTS,
+                };
                 None
             } else {
                 // Lets go of the arena.
@@ -174,6 +185,12 @@ impl Inbox {
             tick,
             bytes: frame.slice_ref(rest),
         };
+        if (block::CATALOG..=block::SNAPSHOTS).contains(&kind) {
+            if kind < self.next_kind {
+                return Err(Malformed::OutOfPlace(kind));
+            }
+            self.next_kind = kind + u8::from(kind != block::EVENTS);
+        }
         match kind {
             block::LOST => {
                 let count = varint::read(&mut contents)

@@ -23,6 +23,8 @@ pub(crate) const PONG: u8 = 8;
 pub(crate) const KICK: u8 = 9;
 pub(crate) const BYE: u8 = 10;
 
+/// The largest tick, which a JavaScript number holds exactly.
+pub(crate) const MAX_TICK: u64 = (1 << 53) - 1;
 /// The length of a kind and a number: all of `ACK`, `PING` and `PONG`, and the start of a frame.
 pub(crate) const NUMBERED_LEN: usize = 1 + size_of::<U32>();
 /// No limit on a message's size may be so low that it refuses a `KICK` or a `BYE`.
@@ -138,12 +140,21 @@ fn read_welcome(body: &[u8]) -> Result<FromServer<'_>, Malformed> {
     let ([major, _minor], body) = fixed::<[u8; 2]>(body, "WELCOME")?;
     check_major(major)?;
     let (welcome, mut blocks) = fixed::<Welcome>(body, "WELCOME")?;
+    if welcome.tick.get() > MAX_TICK {
+        return Err(Malformed::Invalid("the tick"));
+    }
+    let mut catalog = None;
     while !blocks.is_empty() {
-        if let (block::CATALOG, catalog) = block::read(&mut blocks)? {
-            return Ok(FromServer::Welcome { welcome, catalog });
+        match block::read(&mut blocks)? {
+            (block::CATALOG, json) if catalog.is_none() => catalog = Some(json),
+            (kind @ block::CATALOG..=block::SNAPSHOTS, _) => {
+                return Err(Malformed::OutOfPlace(kind));
+            }
+            _ => {}
         }
     }
-    Err(Malformed::Invalid("a WELCOME without a catalog"))
+    let catalog = catalog.ok_or(Malformed::Invalid("a WELCOME without a catalog"))?;
+    Ok(FromServer::Welcome { welcome, catalog })
 }
 
 fn read_farewell(body: &[u8], cause: CloseCause, name: &'static str) -> Result<Closed, Malformed> {
