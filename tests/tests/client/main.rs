@@ -1,0 +1,9 @@
+//! The Rust client against a scripted server, held to the rules of `docs/wire.md`.
+
+mod closing;
+mod commands;
+mod connection;
+mod flow;
+mod frames;
+mod handshake;
+mod script;
