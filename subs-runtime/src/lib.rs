@@ -39,6 +39,10 @@ pub use hub::seam::{Acceptor, Applicant, Port, Refusal, Shutdown};
 pub use hub::stats::{CommandStats, DropCause, DropStats, EventStats, HubStats};
 pub use hub::stats::{SessionStats, TickReport, Traffic};
 pub use hub::{Config, ConfigError, Emitter, Hub, Input, Interest, NetId, StateBlock};
+#[cfg(feature = "websocket")]
+pub use link::transport::websocket;
+#[cfg(any(feature = "websocket", feature = "webtransport"))]
+pub use link::transport::{InvalidOrigin, Origins};
 #[cfg(feature = "tcp")]
 pub use link::transport::{local, tcp};
 #[doc(hidden)]

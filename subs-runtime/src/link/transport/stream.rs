@@ -25,6 +25,11 @@ impl<W> StreamSender<W> {
             unusable: false,
         }
     }
+
+    /// Allows no more sends, and gives the writer to be closed, unless it is closed or broken.
+    pub(super) fn retire(&mut self) -> Option<&mut W> {
+        (!std::mem::replace(&mut self.unusable, true)).then_some(&mut self.writer)
+    }
 }
 
 impl<W: AsyncWrite + Send + Unpin + 'static> LinkSender for StreamSender<W> {
@@ -45,9 +50,9 @@ impl<W: AsyncWrite + Send + Unpin + 'static> LinkSender for StreamSender<W> {
     }
 
     async fn close(&mut self, _: CloseCode, _: &str) {
-        if !std::mem::replace(&mut self.unusable, true) {
+        if let Some(writer) = self.retire() {
             // A stream that cannot be shut down is broken, which ends it too.
-            let _ = self.writer.shutdown().await;
+            let _ = writer.shutdown().await;
         }
     }
 }

@@ -1,0 +1,100 @@
+//! Connected pairs of bare links over loopback, of every kind that the features allow.
+
+mod erased;
+mod tls;
+
+pub use erased::{AnyLink, erase};
+pub use tls::Tls;
+
+use std::io;
+
+use subs_runtime::{local, tcp};
+use tokio::net::{TcpSocket, TcpStream};
+
+/// What the kernel or QUIC may buffer each way: the default of `Config::link_buffer_bytes`.
+const BUFFER_BYTES: u32 = 64 << 10;
+
+/// A kind of link. All but `Local` do real I/O, so they do not suit a paused clock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// In process.
+    Local,
+    /// Plain TCP.
+    Tcp,
+    /// TCP with TLS.
+    Tls,
+    /// `ws`.
+    #[cfg(feature = "websocket")]
+    WebSocket,
+    /// `wss`.
+    #[cfg(feature = "websocket")]
+    SecureWebSocket,
+}
+
+impl Kind {
+    /// Every kind in this build.
+    pub const ALL: &[Self] = &[
+        Self::Local,
+        Self::Tcp,
+        Self::Tls,
+        #[cfg(feature = "websocket")]
+        Self::WebSocket,
+        #[cfg(feature = "websocket")]
+        Self::SecureWebSocket,
+    ];
+
+    /// The server's end and the client's end of a new connection.
+    pub async fn pair(self) -> [AnyLink; 2] {
+        let pair = self.try_pair().await;
+        pair.unwrap_or_else(|error| panic!("no {self:?} link over loopback: {error}"))
+    }
+
+    async fn try_pair(self) -> io::Result<[AnyLink; 2]> {
+        Ok(match self {
+            Self::Local => local::pair().map(erase),
+            Self::Tcp => sockets().await?.map(tcp::link).map(erase),
+            Self::Tls => tls_streams().await?.map(tcp::link).map(erase),
+            #[cfg(feature = "websocket")]
+            Self::WebSocket => websockets(sockets().await?).await?,
+            #[cfg(feature = "websocket")]
+            Self::SecureWebSocket => websockets(tls_streams().await?).await?,
+        })
+    }
+}
+
+/// The server's and the client's socket, set up as the listeners and the client do.
+pub async fn sockets() -> io::Result<[TcpStream; 2]> {
+    let bounded = || {
+        let socket = TcpSocket::new_v4()?;
+        socket.set_send_buffer_size(BUFFER_BYTES)?;
+        socket.set_recv_buffer_size(BUFFER_BYTES)?;
+        io::Result::Ok(socket)
+    };
+    let listener = bounded()?;
+    listener.bind(([127, 0, 0, 1], 0).into())?;
+    let listener = listener.listen(1)?;
+    let client = bounded()?.connect(listener.local_addr()?).await?;
+    let (server, _) = listener.accept().await?;
+    server.set_nodelay(true)?;
+    client.set_nodelay(true)?;
+    Ok([server, client])
+}
+
+async fn tls_streams() -> io::Result<[tokio_rustls::TlsStream<TcpStream>; 2]> {
+    let ([server, client], tls) = (sockets().await?, Tls::self_signed());
+    let (server, client) = tokio::try_join!(tls.accept(server), tls.connect(client))?;
+    Ok([server.into(), client.into()])
+}
+
+#[cfg(feature = "websocket")]
+async fn websockets(
+    [server, client]: [impl tokio::io::AsyncRead + tokio::io::AsyncWrite + Send + 'static; 2],
+) -> io::Result<[AnyLink; 2]> {
+    use subs_runtime::{Origins, websocket};
+
+    let (server, client) = tokio::try_join!(
+        websocket::accept(server, Origins::default()),
+        websocket::open(client, "ws://localhost".into())
+    )?;
+    Ok([erase(server), erase(client)])
+}

@@ -1,0 +1,48 @@
+//! TLS for tests.
+
+use std::sync::Arc;
+
+use tokio::net::TcpStream;
+use tokio_rustls::rustls::{ClientConfig, RootCertStore, ServerConfig};
+use tokio_rustls::{Accept, Connect, TlsAcceptor, TlsConnector};
+
+/// A certificate for `localhost`, and a client that trusts it.
+#[derive(Clone)]
+pub struct Tls {
+    /// Presents the certificate.
+    pub server: Arc<ServerConfig>,
+    /// Trusts only the certificate.
+    pub client: Arc<ClientConfig>,
+}
+
+impl Tls {
+    /// Makes a new certificate.
+    #[allow(
+        deprecated,
+        reason = "ring builds everywhere, and tests need no post-quantum keys"
+    )]
+    pub fn self_signed() -> Self {
+        let made = rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap();
+        let mut roots = RootCertStore::empty();
+        roots.add(made.cert.der().clone()).unwrap();
+        let client = ClientConfig::builder().with_root_certificates(roots);
+        let server = ServerConfig::builder()
+            .with_no_client_auth()
+            .with_single_cert(vec![made.cert.into()], made.signing_key.into());
+        Self {
+            server: Arc::new(server.unwrap()),
+            client: Arc::new(client.with_no_client_auth()),
+        }
+    }
+
+    /// The server's side of the handshake.
+    pub fn accept(&self, stream: TcpStream) -> Accept<TcpStream> {
+        TlsAcceptor::from(Arc::clone(&self.server)).accept(stream)
+    }
+
+    /// The client's side of the handshake.
+    pub fn connect(&self, stream: TcpStream) -> Connect<TcpStream> {
+        let name = "localhost".try_into().unwrap();
+        TlsConnector::from(Arc::clone(&self.client)).connect(name, stream)
+    }
+}

@@ -1,0 +1,8 @@
+//! Every link against the contract, and what is particular to each.
+
+#[cfg(feature = "websocket")]
+mod behind_axum;
+#[cfg(any(feature = "websocket", feature = "webtransport"))]
+mod game;
+#[cfg(feature = "websocket")]
+mod websocket;
