@@ -1,0 +1,79 @@
+import { type Catalog, CatalogError, type Field, type Layout, type Message } from "./layout.js";
+
+/** Throws, naming the message and the field, unless the client can talk to the server. */
+export function checkCompatible(server: Catalog, client: Catalog): void {
+  checkMessages("event", server.events, client.events);
+  checkMessages("command", server.commands, client.commands);
+}
+
+function checkMessages(
+  role: "event" | "command",
+  server: readonly Message[],
+  client: readonly Message[],
+): void {
+  const served = new Map(server.map((message) => [message.name, message.fields]));
+  for (const { name, fields: ours } of client) {
+    const theirs = served.get(name);
+    if (!theirs) continue;
+    const refuse = (field: Field, why: string): never => {
+      throw new CatalogError(`${role} \`${name}\`, field \`${field.name}\`: ${why}`);
+    };
+    ours.forEach((field, index) => {
+      const why = conflict(theirs[index], field);
+      if (why) refuse(field, why);
+    });
+    const further = theirs[ours.length];
+    if (further && role === "command") refuse(further, "the server needs it, the client lacks it");
+  }
+}
+
+function conflict(theirs: Field | undefined, ours: Field): string | undefined {
+  if (!theirs) return ours.default ? undefined : "the server lacks it, and it has no default";
+  if (theirs.name !== ours.name) return `the server has \`${theirs.name}\` in its place`;
+  const [server, client] = [describe(theirs.layout, "server"), describe(ours.layout, "client")];
+  return server === client ? undefined : `the server has ${server}, the client has ${client}`;
+}
+
+/** Spells out a layout so that two are equal exactly when their texts are. */
+function describe(layout: Layout, side: "server" | "client"): string {
+  const inner = (item: Layout): string => describe(item, side);
+  const record = (fields: readonly Field[]): string =>
+    `{${fields.map((field) => `${JSON.stringify(field.name)}: ${inner(field.layout)}`).join(", ")}}`;
+  switch (layout.kind) {
+    case "bool":
+    case "entity":
+      return layout.kind;
+    case "int":
+      return `${layout.signed ? "I" : "U"}${layout.bits}`;
+    case "varint":
+      return `${layout.signed ? "VarInt" : "VarUInt"}(${layout.bits})`;
+    case "range":
+      return `Range(${layout.min}, ${layout.max})`;
+    case "float":
+      return `F${layout.bits}`;
+    case "quant":
+      return `Quant(${layout.min}, ${layout.max}, ${layout.bits})`;
+    case "angle":
+      return `Angle(${layout.bits})`;
+    case "quat":
+      return `Quat(${layout.bits})`;
+    case "text":
+    case "bytes":
+      return `${layout.kind}(max ${layout.max})`;
+    case "list":
+      return `list(${inner(layout.item)}, max ${layout.max})`;
+    case "array":
+      return `[${inner(layout.item)}; ${layout.len}]`;
+    case "option":
+      return `option(${inner(layout.item)})`;
+    case "tuple":
+      return `(${layout.items.map(inner).join(", ")})`;
+    case "struct":
+      return record(layout.fields);
+    case "enum":
+      return `enum(${layout.variants.map(({ name, fields }) => JSON.stringify(name) + record(fields)).join(" | ")})`;
+    case "unknown":
+      // Naming the side makes an unknown kind equal to nothing, itself included.
+      return `its own kind ${JSON.stringify(layout.name)} (${side})`;
+  }
+}

@@ -1,0 +1,63 @@
+import type { Field, Layout } from "./layout.js";
+
+interface Tally {
+  /** Whether the value takes no bits. */
+  readonly empty: boolean;
+  /** How many empty values it can hold, itself included. */
+  readonly count: number;
+}
+
+/** Counts the values in a message that cost work to read and take no bits. */
+export function emptyValues(fields: readonly Field[]): number {
+  return ofFields(fields).count;
+}
+
+function ofFields(fields: readonly Field[]): Tally {
+  return ofParts(fields.map((field) => field.layout));
+}
+
+function ofParts(parts: readonly Layout[]): Tally {
+  const tallies = parts.map(tally);
+  return {
+    empty: tallies.every((part) => part.empty),
+    count: tallies.reduce((sum, part) => sum + part.count, 0),
+  };
+}
+
+function tally(layout: Layout): Tally {
+  const { empty, count } = contents(layout);
+  return { empty, count: count + Number(empty) };
+}
+
+function contents(layout: Layout): Tally {
+  switch (layout.kind) {
+    case "range":
+      return { empty: layout.min === layout.max, count: 0 };
+    case "list":
+      return { empty: false, count: repeated(layout.item, layout.max).count };
+    case "array":
+      return layout.len === 0 ? { empty: true, count: 0 } : repeated(layout.item, layout.len);
+    case "option":
+      return { empty: false, count: tally(layout.item).count };
+    case "unknown":
+      return tally(layout.as);
+    case "tuple":
+      return ofParts(layout.items);
+    case "struct":
+      return ofFields(layout.fields);
+    case "enum": {
+      const variants = layout.variants.map((variant) => ofFields(variant.fields));
+      return {
+        empty: variants.length === 1 && variants.every((variant) => variant.empty),
+        count: variants.reduce((most, variant) => Math.max(most, variant.count), 0),
+      };
+    }
+    default:
+      return { empty: false, count: 0 };
+  }
+}
+
+function repeated(item: Layout, times: number): Tally {
+  const { empty, count } = tally(item);
+  return { empty, count: empty ? count * times : count };
+}

@@ -1,0 +1,41 @@
+/** The server's description of its events and commands, once it has been checked. */
+export interface Catalog {
+  readonly events: readonly Message[];
+  readonly commands: readonly Message[];
+}
+
+/** An event or a command. Its tag is its position in the server's catalog. */
+export interface Message {
+  readonly name: string;
+  readonly fields: readonly Field[];
+}
+
+export interface Field {
+  readonly name: string;
+  readonly layout: Layout;
+  /** Whether the field may be missing from the server's message. */
+  readonly default: boolean;
+}
+
+/** An enum's variant, which has the same parts as a message. */
+export type Variant = Message;
+
+export type Layout =
+  | { readonly kind: "bool" | "entity" }
+  | { readonly kind: "int" | "varint"; readonly signed: boolean; readonly bits: number }
+  | { readonly kind: "range"; readonly min: bigint; readonly max: bigint }
+  | { readonly kind: "float" | "angle" | "quat"; readonly bits: number }
+  | { readonly kind: "quant"; readonly min: number; readonly max: number; readonly bits: number }
+  | { readonly kind: "text" | "bytes"; readonly max: number }
+  | { readonly kind: "list"; readonly max: number; readonly item: Layout }
+  | { readonly kind: "array"; readonly len: number; readonly item: Layout }
+  | { readonly kind: "option"; readonly item: Layout }
+  | { readonly kind: "tuple"; readonly items: readonly Layout[] }
+  | { readonly kind: "struct"; readonly fields: readonly Field[] }
+  | { readonly kind: "enum"; readonly variants: readonly Variant[] }
+  | { readonly kind: "unknown"; readonly name: string; readonly as: Layout };
+
+/** A catalog that is malformed, or that cannot talk to ours. */
+export class CatalogError extends Error {
+  override readonly name: string = "CatalogError";
+}

@@ -1,0 +1,24 @@
+/** The kind of link that carries a connection. */
+export type Transport = "webtransport" | "websocket";
+
+/** One connection's carrier of whole messages. */
+export interface Link {
+  readonly transport: Transport;
+  /** Bytes that were sent and have not yet left. */
+  readonly unsentBytes: number;
+  send(message: Uint8Array): void;
+  /** Lets what was sent leave, then ends the link. */
+  close(code: number): void;
+}
+
+/** What a link reports to. It makes no call before its constructor has returned. */
+export interface LinkPeer {
+  opened(): void;
+  /** Asked before room is made for a message; a refusal has ended the connection. */
+  admits(length: number): boolean;
+  message(bytes: Uint8Array): void;
+  datagram(bytes: Uint8Array): void;
+  /** The link brought something that is not a message. */
+  malformed(why: string): void;
+  ended(code: number, reason: string): void;
+}

@@ -1,0 +1,111 @@
+import { CloseCode, messageOf } from "../wire/close.js";
+import type { Link, LinkPeer, Transport } from "./link.js";
+
+const PREFIX_BYTES: number = 4;
+/** How long a closing link waits for the server to end its side. */
+const CLOSE_DEADLINE_MS: number = 2000;
+
+/** The digest of a certificate that the browser should trust without a certificate authority. */
+export interface CertificateHash {
+  readonly algorithm: "sha-256";
+  readonly value: Uint8Array<ArrayBuffer> | ArrayBuffer;
+}
+
+/** The part of the standard `WebTransport` that the client uses. */
+export interface WebTransportLike {
+  readonly ready: Promise<unknown>;
+  readonly closed: Promise<unknown>;
+  readonly datagrams: { readonly readable: ReadableStream };
+  createBidirectionalStream(): Promise<{ readable: ReadableStream; writable: WritableStream }>;
+  close(): void;
+}
+
+export type WebTransportConstructor = new (
+  url: string,
+  options: { serverCertificateHashes?: CertificateHash[] },
+) => WebTransportLike;
+
+export class WebTransportLink implements Link {
+  readonly transport: Transport = "webtransport";
+  unsentBytes: number = 0;
+  readonly #session: WebTransportLike;
+  readonly #peer: LinkPeer;
+  #writer: WritableStreamDefaultWriter<Uint8Array> | undefined;
+  #reading: Promise<void>;
+
+  constructor(session: WebTransportLike, peer: LinkPeer) {
+    this.#session = session;
+    this.#peer = peer;
+    // The stream reports the end, after any KICK that it still holds.
+    session.closed.catch(ignore);
+    this.#reading = this.#readMessages().then(
+      () => peer.ended(CloseCode.LINK_FAILED, "the WebTransport stream ended"),
+      (error: unknown) => peer.ended(CloseCode.LINK_FAILED, messageOf(error)),
+    );
+  }
+
+  send(message: Uint8Array): void {
+    const framed = new Uint8Array(PREFIX_BYTES + message.length);
+    new DataView(framed.buffer).setUint32(0, message.length, true);
+    framed.set(message, PREFIX_BYTES);
+    this.unsentBytes += framed.length;
+    this.#writer?.write(framed).then(() => {
+      this.unsentBytes -= framed.length;
+    }, ignore);
+  }
+
+  close(): void {
+    // Closing the session at once would discard the BYE.
+    const finished = this.#writer?.close().then(() => this.#reading) ?? Promise.resolve();
+    const end = (): void => {
+      clearTimeout(deadline);
+      this.#session.close();
+    };
+    const deadline = setTimeout(end, CLOSE_DEADLINE_MS);
+    finished.then(end, end).catch(ignore);
+  }
+
+  async #readMessages(): Promise<void> {
+    await this.#session.ready;
+    const stream = await this.#session.createBidirectionalStream();
+    this.#writer = stream.writable.getWriter();
+    this.#peer.opened();
+    const { datagrams } = this.#session;
+    readEach(datagrams.readable, (bytes) => this.#peer.datagram(bytes)).catch(ignore);
+    await readEach(stream.readable, splitter(this.#peer));
+  }
+}
+
+function ignore(): void {}
+
+async function readEach(stream: ReadableStream, take: (chunk: Uint8Array) => void): Promise<void> {
+  const reader = stream.getReader();
+  for (let read = await reader.read(); !read.done; read = await reader.read()) take(read.value);
+}
+
+/** Makes whole messages of a stream's chunks, however those are cut. */
+function splitter(peer: LinkPeer): (chunk: Uint8Array) => void {
+  const prefix = new Uint8Array(PREFIX_BYTES);
+  let target = prefix;
+  let filled = 0;
+  let refused = false;
+  return (chunk) => {
+    let rest = chunk;
+    while (!refused) {
+      const piece = rest.subarray(0, target.length - filled);
+      target.set(piece, filled);
+      filled += piece.length;
+      rest = rest.subarray(piece.length);
+      if (filled < target.length) return;
+      filled = 0;
+      if (target === prefix) {
+        const length = new DataView(prefix.buffer).getUint32(0, true);
+        refused = !peer.admits(length);
+        if (!refused) target = new Uint8Array(length);
+      } else {
+        peer.message(target);
+        target = prefix;
+      }
+    }
+  };
+}

@@ -1,0 +1,90 @@
+import { Reader } from "../codec/reader.js";
+import { Writer } from "../codec/writer.js";
+import { isCloseCode } from "./close.js";
+
+export const MAJOR_VERSION: number = 1;
+const MINOR_VERSION: number = 0;
+const MAX_REASON_BYTES: number = 123;
+export const MAX_KICK_BYTES: number = 3 + MAX_REASON_BYTES;
+export const MAX_MESSAGE_BYTES: number = 2 ** 24 - 1;
+
+export const Kind = {
+  HELLO: 1,
+  WELCOME: 2,
+  TICK: 3,
+  DATAGRAM: 4,
+  COMMANDS: 5,
+  ACK: 6,
+  PING: 7,
+  PONG: 8,
+  KICK: 9,
+  BYE: 10,
+} as const;
+
+export const Block = { CATALOG: 1, LOST: 2, STATE: 3, EVENTS: 4, SNAPSHOTS: 5 } as const;
+
+const encoder: TextEncoder = new TextEncoder();
+
+export function hello(token: string | Uint8Array): Uint8Array {
+  const writer = new Writer();
+  writer.bytes(Uint8Array.of(Kind.HELLO, ...encoder.encode("subs"), MAJOR_VERSION, MINOR_VERSION));
+  writer.bytes(typeof token === "string" ? encoder.encode(token) : token);
+  return writer.finish();
+}
+
+/** An `ACK`, `PING` or `PONG`. */
+export function numbered(kind: number, value: number): Uint8Array {
+  const message = Uint8Array.of(kind, 0, 0, 0, 0);
+  new DataView(message.buffer).setUint32(1, value, true);
+  return message;
+}
+
+export function bye(code: number, reason: string): Uint8Array {
+  const message = new Uint8Array(MAX_KICK_BYTES);
+  message.set([Kind.BYE, code & 0xff, code >> 8]);
+  // `encodeInto` stops at a character boundary.
+  return message.subarray(0, 3 + encoder.encodeInto(reason, message.subarray(3)).written);
+}
+
+export function readKick(body: Reader): { code: number; reason: string } {
+  const code = body.bits(16);
+  if (!isCloseCode(code)) throw new Error(`${code} is not a close code`);
+  if (body.remaining > MAX_REASON_BYTES) throw new Error("the reason of a KICK is too long");
+  return { code, reason: body.text(body.remaining) };
+}
+
+export interface WelcomeMessage {
+  readonly session: bigint;
+  readonly tick: number;
+  readonly tickRate: number;
+  readonly maxClientMessage: number;
+  readonly maxFrame: number;
+  readonly catalog: Uint8Array;
+}
+
+/** Reads what follows the major version. */
+export function readWelcome(body: Reader): WelcomeMessage {
+  body.bits(8); // Any minor version will do.
+  const header = {
+    session: body.bigBits(64),
+    tick: Number(body.bigBits(64)),
+    tickRate: body.bits(16),
+    maxClientMessage: body.bits(32),
+    maxFrame: body.bits(32),
+  };
+  if (!Number.isSafeInteger(header.tick)) throw new Error("the tick is not below 2^53");
+  const [first, second] = [...blocks(body)].filter(([kind]) => kind === Block.CATALOG);
+  if (!first || second) throw new Error("WELCOME must have exactly one catalog");
+  return { ...header, catalog: first[1].bytes(first[1].remaining) };
+}
+
+export function* blocks(body: Reader): Generator<[kind: number, content: Reader]> {
+  while (body.remaining > 0) {
+    yield [body.bits(8), new Reader(body.bytes(body.bits(24)))];
+  }
+}
+
+/** The whole tick whose low 32 bits are `low`, nearest to `newest`. */
+export function widenTick(newest: number, low: number): number {
+  return newest + ((low - (newest % 2 ** 32)) | 0);
+}

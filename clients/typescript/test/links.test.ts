@@ -1,0 +1,145 @@
+import assert from "node:assert/strict";
+import { afterEach, beforeEach, mock, test } from "node:test";
+import { Client, type Closed, type Options } from "../src/index.js";
+import * as s from "./support/script.js";
+
+beforeEach(() => mock.timers.enable({ apis: ["setTimeout"] }));
+afterEach(() => mock.timers.reset());
+
+const serverCertificateHashes = [{ algorithm: "sha-256" as const, value: new Uint8Array(32) }];
+const BOTH = { webtransport: "https://game", websocket: "ws://game", serverCertificateHashes };
+
+async function dialing(options: Options = {}) {
+  const parts = s.rig(options);
+  const connected = parts.client.connect(BOTH);
+  connected.catch(() => {});
+  await s.settle();
+  return { ...parts, connected, session: parts.sessions[0] as s.FakeSession };
+}
+
+test("WebTransport is preferred, and its stream may be cut anywhere", async () => {
+  const { session, sockets, connected, log } = await dialing();
+  assert.deepEqual(session.options, { serverCertificateHashes });
+  session.open();
+  for (const byte of s.prefixed(s.welcome())) await session.say([byte]);
+  assert.equal((await connected).transport, "webtransport");
+  await session.say(s.prefixed(s.frame(1001, s.events(0, 0, 5)), s.kick(4100, "out")));
+  assert.deepEqual(log, [
+    ["Hit", 1001, { damage: 5 }],
+    ["closed", 4100, "server", "out"],
+  ]);
+  assert.deepEqual(session.written, s.prefixed(s.HELLO, s.ack(1)));
+  session.stream.controller.close();
+  await s.settle();
+  assert.deepEqual([session.isClosed, sockets.length, log.length], [true, 0, 2]);
+});
+
+test("datagrams are dropped when early, stale or unwanted, and never acknowledged", async () => {
+  const { client, session, log } = await dialing({ inboxBytes: 0 });
+  client.on("Moved", ({ x }, tick) => log.push([tick, x]));
+  session.open();
+  await session.sayDatagram(s.datagram(1000, 1, 1));
+  await session.say(s.prefixed(s.welcome()));
+  await session.sayDatagram(s.datagram(1003, 1, 2));
+  await session.sayDatagram(s.datagram(1003, 1, 3));
+  await session.sayDatagram(s.datagram(1002, 1, 4));
+  await session.say(s.prefixed(s.frame(1001, s.block(5, [1, 5, 0, 9]))));
+  client.pause();
+  await session.sayDatagram(s.datagram(1004, 1, 6));
+  await session.sayDatagram(s.datagram(1005, 1, 7));
+  client.resume();
+  assert.deepEqual(log, [
+    [1003, 2],
+    [1003, 3],
+    ["Hit", 1001, { damage: 9 }],
+    [1004, 6],
+  ]);
+  const { datagrams, droppedDatagrams, staleSnapshots } = client.stats;
+  assert.deepEqual([datagrams, droppedDatagrams, staleSnapshots], [6, 2, 2]);
+  assert.deepEqual(session.written, s.prefixed(s.HELLO, s.ack(1)));
+});
+
+test("a huge length is refused on its prefix", async () => {
+  const { session, connected } = await dialing();
+  session.open();
+  await session.say([255, 255, 255, 255]);
+  await assert.rejects(connected, { code: 4010 });
+});
+
+for (const how of ["fails", "hangs"]) {
+  test(`WebSocket takes over when WebTransport ${how}`, async () => {
+    const { session, sockets, connected, log } = await dialing();
+    if (how === "fails") session.refuse(new Error("no UDP"));
+    else mock.timers.tick(3000);
+    await s.settle();
+    sockets[0]?.fire("open");
+    sockets[0]?.say(s.welcome());
+    assert.equal((await connected).transport, "websocket");
+    assert.deepEqual([session.isClosed, log], [true, []]);
+  });
+}
+
+test("a refusal over WebTransport is final", async () => {
+  const { session, sockets, connected } = await dialing({ retries: 5 });
+  session.open();
+  await session.say(s.prefixed(s.kick(4005)));
+  await assert.rejects(connected, { name: "ConnectError", code: 4005, by: "server" });
+  assert.equal(sockets.length, 0);
+});
+
+test("retries back off with jitter, fetch the target anew, and end", async () => {
+  const { client, sockets } = s.rig({ retries: 6, retryMs: 100, maxRetryMs: 1000 });
+  const closes: Closed[] = [];
+  client.onClose((closed) => closes.push(closed));
+  let fetched = 0;
+  const outcome = assert.rejects(
+    client.connect(async () => ({ websocket: `ws://game/${++fetched}` })),
+    { code: 4001 },
+  );
+  for (const longest of [100, 200, 400, 800, 1000, 1000]) {
+    await s.settle();
+    sockets.at(-1)?.fire("close", { code: 1006 });
+    const wait = closes.at(-1)?.retryInMs ?? 0;
+    assert.ok(wait >= longest / 2 && wait <= longest, `${wait} of ${longest}`);
+    mock.timers.tick(longest);
+  }
+  await s.settle();
+  sockets.at(-1)?.fire("error");
+  await outcome;
+  assert.notEqual(closes[4]?.retryInMs, closes[5]?.retryInMs);
+  assert.deepEqual([fetched, closes[6]?.retryInMs, client.status], [7, undefined, "closed"]);
+});
+
+test("only some codes reconnect", async () => {
+  const retried: number[] = [];
+  for (const code of [1000, 4100, ...Array.from({ length: 15 }, (_, index) => 4000 + index)]) {
+    const { client, socket } = await s.joined({ retries: 1 });
+    socket.say(s.kick(code));
+    if (client.status === "connecting") retried.push(code);
+  }
+  assert.deepEqual(retried, [4000, 4001, 4006, 4007, 4008, 4009, 4012, 4013]);
+});
+
+test("a new session starts its counts afresh, and close stops the retries", async () => {
+  const shouldReconnect = (code: number) => code === 4100;
+  const { client, socket, sockets, log } = await s.joined({ retries: 5, shouldReconnect });
+  socket.say(s.frame(1001), s.kick(4100));
+  mock.timers.tick(500);
+  await s.settle();
+  const next = sockets[1] as s.FakeSocket;
+  next.fire("open");
+  next.say(s.welcome({ tick: 5 }), s.frame(6, s.events(0, 0, 1)), s.kick(4100));
+  assert.deepEqual(next.heard(), [s.HELLO, s.ack(1)]);
+  assert.deepEqual(log[1], ["Hit", 6, { damage: 1 }]);
+  client.close();
+  mock.timers.tick(60_000);
+  await s.settle();
+  assert.deepEqual([sockets.length, log.at(-1)], [2, ["closed", 1000, "client", ""]]);
+});
+
+test("mistakes in the settings are named", async () => {
+  assert.throws(() => new Client({ retries: Number.NaN }), /`retries` must be/);
+  assert.throws(() => new Client().close(1005), /not a close code/);
+  await assert.rejects(new Client().connect({}), /needs a `websocket` or/);
+  await assert.rejects(new Client().connect({ webtransport: "https://game" }), /no global/);
+});
