@@ -196,8 +196,8 @@ impl<Events: EventSet, Commands: EventSet, Auth: Send + 'static> TestHub<Events,
             panic!("{error}");
         }
         let config = &hub.lobby().config;
-        let now =
-            Duration::from_secs(hub.current_tick() - config.first_tick) / config.tick_rate.into();
+        let now = Duration::from_secs(hub.current_tick() - config.first_tick)
+            / u32::from(config.tick_rate);
         while let Some(message) = client.core.next_message() {
             if let (Ok(FromClient::Commands(commands)), Some(port)) =
                 (FromClient::read(message), &lock(&client.link.0).port)
