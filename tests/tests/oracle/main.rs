@@ -4,15 +4,18 @@
 //! the byte. So every recipient gets the same bytes for an event, and so does every routing path.
 
 mod events;
+mod links;
 mod queue;
 mod rigs;
 mod scene;
 mod script;
 mod trial;
 
+use links::Links;
 use rigs::Ports;
 use script::Size;
 use subs_runtime::testing::TestHub;
+use subs_tests::links::Kind;
 
 const fn size(sessions: usize, entities: u64, events: usize, ticks: u32) -> Size {
     Size {
@@ -61,4 +64,30 @@ fn parallel_and_serial_ticks_make_the_same_bytes() {
             });
         }
     });
+}
+
+fn over(kind: Kind, seeds: std::ops::Range<u64>) {
+    trial::run(seeds, &SMALL, |config| Links::new(kind, config));
+}
+
+#[test]
+fn in_process() {
+    over(Kind::Local, 3000..3030);
+}
+
+#[test]
+fn tcp() {
+    over(Kind::Tcp, 4000..4030);
+}
+
+#[cfg(feature = "websocket")]
+#[test]
+fn websocket() {
+    over(Kind::WebSocket, 5000..5021);
+}
+
+#[cfg(feature = "webtransport")]
+#[test]
+fn webtransport() {
+    over(Kind::WebTransport, 6000..6012);
 }

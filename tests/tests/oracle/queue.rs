@@ -8,8 +8,8 @@ use subs_runtime::{CloseCode, EventStats, Traffic};
 use crate::events::Events;
 use crate::script::Limits;
 
-const TICK: u8 = 3;
-const DATAGRAM: u8 = 4;
+pub(crate) const TICK: u8 = 3;
+pub(crate) const DATAGRAM: u8 = 4;
 const LOST: u8 = 2;
 const STATE: u8 = 3;
 const EVENTS: u8 = 4;
