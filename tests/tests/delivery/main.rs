@@ -1,0 +1,13 @@
+//! Who hears what, and when: the hub's promises, one by one.
+
+mod closing;
+mod drops;
+mod emitters;
+mod entities;
+mod frames;
+mod game;
+mod routes;
+mod slow_clients;
+mod snapshots;
+mod state;
+mod test_hub;
