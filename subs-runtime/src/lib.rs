@@ -41,6 +41,8 @@ pub use hub::stats::{SessionStats, TickReport, Traffic};
 pub use hub::{Config, ConfigError, Emitter, Hub, Input, Interest, NetId, StateBlock};
 #[cfg(feature = "websocket")]
 pub use link::transport::websocket;
+#[cfg(feature = "webtransport")]
+pub use link::transport::webtransport;
 #[cfg(any(feature = "websocket", feature = "webtransport"))]
 pub use link::transport::{InvalidOrigin, Origins};
 #[cfg(feature = "tcp")]

@@ -11,6 +11,8 @@ mod outbox;
 
 pub use self::core::ClientCore;
 pub use builder::ClientBuilder;
+#[cfg(feature = "webtransport")]
+pub(crate) use builder::Settings;
 #[cfg(feature = "tcp")]
 pub use connection::{Client, ConnectError};
 pub use inbox::{ClientStats, EventsLost, Incoming};

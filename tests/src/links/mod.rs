@@ -29,6 +29,9 @@ pub enum Kind {
     /// `wss`.
     #[cfg(feature = "websocket")]
     SecureWebSocket,
+    /// WebTransport.
+    #[cfg(feature = "webtransport")]
+    WebTransport,
 }
 
 impl Kind {
@@ -41,6 +44,8 @@ impl Kind {
         Self::WebSocket,
         #[cfg(feature = "websocket")]
         Self::SecureWebSocket,
+        #[cfg(feature = "webtransport")]
+        Self::WebTransport,
     ];
 
     /// The server's end and the client's end of a new connection.
@@ -58,6 +63,11 @@ impl Kind {
             Self::WebSocket => websockets(sockets().await?).await?,
             #[cfg(feature = "websocket")]
             Self::SecureWebSocket => websockets(tls_streams().await?).await?,
+            #[cfg(feature = "webtransport")]
+            Self::WebTransport => {
+                let config = subs_runtime::Config::default();
+                subs_runtime::webtransport::pair(config).await?.map(erase)
+            }
         })
     }
 }

@@ -6,3 +6,5 @@ mod behind_axum;
 mod game;
 #[cfg(feature = "websocket")]
 mod websocket;
+#[cfg(feature = "webtransport")]
+mod webtransport;

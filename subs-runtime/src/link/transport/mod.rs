@@ -10,6 +10,8 @@ mod target;
 pub mod tcp;
 #[cfg(feature = "websocket")]
 pub mod websocket;
+#[cfg(feature = "webtransport")]
+pub mod webtransport;
 
 #[cfg(any(feature = "websocket", feature = "webtransport"))]
 pub use origins::{InvalidOrigin, Origins};
