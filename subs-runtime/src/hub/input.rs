@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use super::Hub;
+use super::ledger::Incident;
 use super::rate::RateLimit;
 use super::seam::{Inbox, Notice};
 use super::stats::SessionStats;
@@ -136,6 +137,11 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
         if self.inputs.inbox().notices.is_empty() && self.inputs.fetched < NOTICES_PER_DRAIN {
             self.lobby.refill(self.inputs.inbox());
             self.inputs.fetched += self.inputs.inbox().notices.len();
+            while let Some((code, count)) = self.inputs.inbox().failed_handshakes.pop_first() {
+                self.world
+                    .ledger
+                    .note(Incident::FailedHandshake(code), count);
+            }
         }
         let notice = self.inputs.inbox().notices.pop_front();
         if notice.is_none() {
@@ -156,6 +162,7 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
         let session = self.world.sessions.get_mut(id)?;
         let (index, command, _) = decoded
             .map_err(|problem| {
+                session.commands_dropped += 1;
                 session
                     .outbox
                     .kick(Closed::by_server(CloseCode::PROTOCOL_ERROR, problem))
@@ -176,6 +183,8 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
             if !session.rates[index].allow(1, per_second.into(), at) {
                 session.commands_dropped += 1;
                 stats.over_rate += 1;
+                let incident = Incident::OverRate(stats.name);
+                self.world.ledger.note(incident, 1);
                 return None;
             }
         }
@@ -227,10 +236,9 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
             reason,
         } = closed;
         if cause == CloseCause::Server && code != CloseCode::SHUTDOWN {
-            tracing::info!(session = %id, %code, ?reason, "session closed by the server");
-        } else {
-            tracing::debug!(session = %id, %code, ?cause, ?reason, "session left");
+            self.world.ledger.note(Incident::Closed(code.get()), 1);
         }
+        tracing::debug!(session = %id, %code, ?cause, ?reason, "session left");
         Some(Input::Left {
             session: id,
             code,

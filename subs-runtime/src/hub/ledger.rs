@@ -1,7 +1,20 @@
 //! Keeps the hub's totals, and tells the operator of trouble at a bounded rate.
 
+use std::collections::BTreeMap;
+
 use super::stats::{CommandStats, DropCause, DropStats, EventStats, HubStats};
 use crate::schema::Descriptor;
+
+/// What a peer can cause as often as it likes, so it is logged as a count.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Incident {
+    /// With this close code.
+    FailedHandshake(u16),
+    /// By the server, with this close code.
+    Closed(u16),
+    /// The command of this name.
+    OverRate(&'static str),
+}
 
 pub(super) struct Ledger {
     pub hub: HubStats,
@@ -11,6 +24,9 @@ pub(super) struct Ledger {
     /// What had been logged when the last second ended: a count for each of `drops`, and the totals.
     logged_drops: Vec<u64>,
     logged: HubStats,
+    /// Since the last log. Entries stay at zero, so that logging frees and allocates nothing.
+    incidents: BTreeMap<Incident, u64>,
+    has_incidents: bool,
     next_log_tick: u64,
 }
 
@@ -33,6 +49,8 @@ impl Ledger {
             drops: Vec::new(),
             logged_drops: Vec::new(),
             logged: HubStats::default(),
+            incidents: BTreeMap::new(),
+            has_incidents: false,
             next_log_tick: 0,
         }
     }
@@ -63,13 +81,36 @@ impl Ledger {
         }
     }
 
+    pub(super) fn note(&mut self, incident: Incident, count: u64) {
+        *self.incidents.entry(incident).or_default() += count;
+        self.has_incidents = true;
+    }
+
+    fn log_incidents(&mut self) {
+        self.has_incidents = false;
+        for (&incident, count) in self.incidents.iter_mut().filter(|(_, count)| **count > 0) {
+            let count = std::mem::take(count);
+            match incident {
+                Incident::FailedHandshake(code) => tracing::info!(code, count, "handshakes failed"),
+                Incident::Closed(code) => {
+                    tracing::info!(code, count, "sessions closed by the server")
+                }
+                Incident::OverRate(command) => {
+                    tracing::info!(command, count, "commands dropped for their rate")
+                }
+            }
+        }
+    }
+
     /// Logs what has gone wrong since it last did, at most once in a second of ticks.
     pub(super) fn log(&mut self, tick: u64, tick_rate: u16) {
         let troubles =
             |stats: &HubStats| stats.dropped + stats.ignored_calls + stats.state_overflows;
-        if tick < self.next_log_tick || troubles(&self.hub) == troubles(&self.logged) {
+        let has_news = self.has_incidents || troubles(&self.hub) != troubles(&self.logged);
+        if tick < self.next_log_tick || !has_news {
             return;
         }
+        self.log_incidents();
         for (drops, logged) in self.drops.iter().zip(&mut self.logged_drops) {
             let count = drops.count - std::mem::replace(logged, drops.count);
             if count > 0 {

@@ -1,41 +1,62 @@
 //! From a new connection to a session, or to a refusal.
 
+use std::future::poll_fn;
 use std::io;
 use std::net::SocketAddr;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::task::Poll;
 
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::{DatagramSender, Link, LinkReceiver, LinkSender, RecvError, pump};
-use crate::hub::seam::{Acceptor, Applicant, Lobby, Port};
+use crate::hub::seam::{Acceptor, Applicant, Lobby, Port, Refusal};
 use crate::wire::message::{self, FromClient, KICK};
 use crate::wire::{CloseCause, CloseCode, Closed, Malformed};
+
+/// WebSocket's code for a fault in the server.
+const INTERNAL_ERROR: CloseCode = CloseCode::new(1011).unwrap();
 
 /// Counts as one unfinished handshake until it is dropped.
 struct Ticket<Auth> {
     lobby: Arc<Lobby<Auth>>,
-    /// How many were unfinished before this one.
-    ahead: usize,
-    admitted: bool,
+    /// Whether it is only good for being told that the server is busy.
+    busy: bool,
+    /// `None` once admitted.
+    failure: Option<CloseCode>,
 }
 
 impl<Auth> Ticket<Auth> {
-    fn take(lobby: &Arc<Lobby<Auth>>) -> Self {
-        Self {
-            ahead: lobby.handshakes.fetch_add(1, Relaxed),
-            lobby: Arc::clone(lobby),
-            admitted: false,
+    /// Saying "busy" takes a socket and some time too, so that has a limit of the same size. It is
+    /// counted apart, or a crowd that is being turned away would keep everyone else out.
+    fn take(lobby: &Arc<Lobby<Auth>>) -> Option<Self> {
+        let one_more = |count| (count < lobby.config.max_handshakes).then_some(count + 1);
+        let busy = (lobby.handshakes.try_update(Relaxed, Relaxed, one_more)).is_err();
+        if busy && (lobby.turning_away.try_update(Relaxed, Relaxed, one_more)).is_err() {
+            lobby.count_failed_handshake(CloseCode::SERVER_BUSY);
+            return None;
         }
+        Some(Self {
+            lobby: Arc::clone(lobby),
+            busy,
+            failure: Some(CloseCode::LINK_FAILED),
+        })
     }
 }
 
 impl<Auth> Drop for Ticket<Auth> {
     fn drop(&mut self) {
-        self.lobby.handshakes.fetch_sub(1, Relaxed);
-        self.lobby
-            .failed_handshakes
-            .fetch_add(u64::from(!self.admitted), Relaxed);
+        let count = if self.busy {
+            &self.lobby.turning_away
+        } else {
+            &self.lobby.handshakes
+        };
+        count.fetch_sub(1, Relaxed);
+        if let Some(code) = self.failure {
+            self.lobby.count_failed_handshake(code);
+        }
     }
 }
 
@@ -58,12 +79,9 @@ impl<Auth: Send + 'static> Acceptor<Auth> {
     where
         Opening: Future<Output = io::Result<Link<S, R, D>>> + Send,
     {
-        let ticket = Ticket::take(&self.lobby);
-        // Saying "busy" takes a socket and some time too, so that has a limit of the same size.
-        let worth_an_answer = ticket.ahead / 2 < self.lobby.config.max_handshakes;
         // Boxed, so that a session's task does not keep the room that its handshake needed.
-        let handshake =
-            worth_an_answer.then(|| Box::pin(self.clone().shake_hands(ticket, opening)));
+        let handshake = Ticket::take(&self.lobby)
+            .map(|ticket| Box::pin(self.clone().shake_hands(ticket, opening)));
         async move {
             let Some(handshake) = handshake else { return };
             if let Some((port, link)) = handshake.await {
@@ -80,12 +98,15 @@ impl<Auth: Send + 'static> Acceptor<Auth> {
         let config = &self.lobby.config;
         let deadline = Instant::now() + config.handshake_timeout;
         let mut link = (timeout_at(deadline, opening).await)
-            .unwrap_or_else(|elapsed| Err(elapsed.into()))
+            .unwrap_or_else(|elapsed| {
+                ticket.failure = Some(CloseCode::HANDSHAKE_TIMEOUT);
+                Err(elapsed.into())
+            })
             .inspect_err(
                 |error| tracing::debug!(error = ?error.to_string(), "a link could not be opened"),
             )
             .ok()?;
-        let outcome = if ticket.ahead < config.max_handshakes {
+        let outcome = if !ticket.busy {
             let has_datagrams = link.datagrams.supports_unreliable();
             (timeout_at(
                 deadline,
@@ -106,10 +127,11 @@ impl<Auth: Send + 'static> Acceptor<Auth> {
         };
         match outcome {
             Ok(port) => {
-                ticket.admitted = true;
+                ticket.failure = None;
                 Some((port, link))
             }
             Err(closed) => {
+                ticket.failure = Some(closed.code);
                 tracing::debug!(peer = ?link.peer, %closed, "handshake failed");
                 let _ = timeout(config.close_timeout, refuse(link, &closed)).await;
                 None
@@ -141,10 +163,25 @@ impl<Auth: Send + 'static> Acceptor<Auth> {
             }
             Err(error) => return Err(Closed::by_server(CloseCode::PROTOCOL_ERROR, error)),
         };
-        let auth = (self.admit)(Applicant { token, peer })
+        let auth = self
+            .ask_hook(Applicant { token, peer })
             .await
             .map_err(|refusal| refusal.0)?;
         Port::open(&self.lobby, auth, peer, has_datagrams).map_err(|refusal| refusal.0)
+    }
+
+    /// A hook that panics refuses the client, which is owed a `KICK` like any other.
+    async fn ask_hook(&self, applicant: Applicant) -> Result<Auth, Refusal> {
+        let mut verdict = pin!(async { (self.admit)(applicant).await });
+        poll_fn(|context| {
+            catch_unwind(AssertUnwindSafe(|| verdict.as_mut().poll(context))).unwrap_or_else(|_| {
+                Poll::Ready(Err(Refusal::new(
+                    INTERNAL_ERROR,
+                    "the admission hook failed",
+                )))
+            })
+        })
+        .await
     }
 }
 

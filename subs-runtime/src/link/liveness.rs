@@ -12,6 +12,8 @@ use crate::wire::{CloseCode, Closed};
 const PING_INTERVAL: Duration = Duration::from_secs(1);
 /// A timer this late means that the process was paused, which is not the client's doing.
 const PAUSE: Duration = Duration::from_millis(250);
+/// How long a client has to deliver what piled up while its link was not read.
+const CATCH_UP: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub(super) struct Liveness {
@@ -27,9 +29,15 @@ pub(super) struct Liveness {
     blocked_since: Option<Duration>,
     /// Whether that is the stall limit or longer.
     pub overdue: bool,
-    /// `None` while the link is not being read, when silence is not the client's doing.
-    last_heard: Option<Duration>,
+    last_heard: Duration,
+    /// Since when the link has not been read. Silence is then not the client's doing.
+    held_since: Option<Duration>,
     inbound: RateLimit,
+    /// Bytes that the client could have sent while the link was not read, and when they lapse.
+    credit: u64,
+    credit_lapses: Duration,
+    /// When the timer is set for.
+    due: Duration,
 }
 
 impl Liveness {
@@ -46,12 +54,31 @@ impl Liveness {
         self.judge(config, now);
     }
 
-    pub(super) fn listen_from(&mut self, now: Duration) {
-        self.last_heard = Some(now);
+    pub(super) fn listen_from(&mut self, config: &Config, now: Duration) {
+        self.last_heard = now;
+        if let Some(since) = self.held_since.take() {
+            self.excuse_unread(config, now - since, now);
+        }
     }
 
-    pub(super) fn stop_listening(&mut self) {
-        self.last_heard = None;
+    pub(super) fn stop_listening(&mut self, now: Duration) {
+        self.held_since.get_or_insert(now);
+    }
+
+    /// What a client sent while its link was not read arrives in one burst, and late.
+    fn excuse_unread(&mut self, config: &Config, span: Duration, now: Duration) {
+        let earned = span.as_secs_f64() * config.max_inbound_bytes_per_second as f64;
+        self.credit = self.credit_at(now).saturating_add(earned as u64);
+        self.credit_lapses = now + CATCH_UP;
+        self.pings.forgive(now);
+    }
+
+    fn credit_at(&self, now: Duration) -> u64 {
+        if now < self.credit_lapses {
+            self.credit
+        } else {
+            0
+        }
     }
 
     /// Takes an `ACK`, and tells whether it acknowledged anything new.
@@ -82,10 +109,12 @@ impl Liveness {
         now: Duration,
     ) -> Result<(), Closed> {
         let rate = config.max_inbound_bytes_per_second;
-        if self
-            .inbound
-            .allow(message_cost(len) as u64, rate as u64, now)
-        {
+        let cost = message_cost(len) as u64;
+        if self.inbound.allow(cost, rate as u64, now) {
+            return Ok(());
+        }
+        if let Some(left) = self.credit_at(now).checked_sub(cost) {
+            self.credit = left;
             return Ok(());
         }
         Err(Closed::by_server(
@@ -106,21 +135,10 @@ impl Liveness {
             .is_some_and(|since| now >= since + config.stall_limit);
     }
 
-    /// Acts on the timer that was set for `due`, and says when to set it for next.
-    pub(super) fn on_timer(
-        &mut self,
-        config: &Config,
-        due: Duration,
-        now: Duration,
-    ) -> Result<Duration, Closed> {
-        let late = now.saturating_sub(due);
-        if late > PAUSE {
-            self.forgive(late, now);
-        }
-        if self
-            .last_heard
-            .is_some_and(|heard| now >= heard + config.silence_limit)
-        {
+    /// Acts on the timer, and says when to set it for next.
+    pub(super) fn on_timer(&mut self, config: &Config, now: Duration) -> Result<Duration, Closed> {
+        let last_heard = self.held_since.map_or(self.last_heard, |_| now);
+        if now >= last_heard + config.silence_limit {
             let limit = config.silence_limit;
             return Err(Closed::by_server(
                 CloseCode::SILENT,
@@ -143,21 +161,27 @@ impl Liveness {
                 .unwrap_or(now)
                 + config.lag_limit,
             self.blocked_since.filter(|_| !self.overdue).unwrap_or(now) + config.stall_limit,
-            self.last_heard.unwrap_or(now) + config.silence_limit,
+            last_heard + config.silence_limit,
         ];
-        Ok(deadlines.into_iter().fold(self.next_ping, Duration::min))
+        self.due = deadlines.into_iter().fold(self.next_ping, Duration::min);
+        Ok(self.due)
     }
 
-    fn forgive(&mut self, pause: Duration, now: Duration) {
+    /// Call this before anything else at `now`: after a pause, input may come before the timer.
+    pub(super) fn forgive_pause(&mut self, config: &Config, now: Duration) {
+        let pause = now.saturating_sub(self.due);
+        if pause <= PAUSE {
+            return;
+        }
+        self.due = now;
         if !self.lagging {
             self.unacknowledged.iter_mut().for_each(|sent| *sent = now);
         }
-        for since in [&mut self.blocked_since, &mut self.last_heard]
-            .into_iter()
-            .flatten()
-        {
+        for since in self.blocked_since.iter_mut().chain([&mut self.last_heard]) {
             *since = now.min(*since + pause);
         }
-        self.pings.forgive(now);
+        if self.held_since.is_none() {
+            self.excuse_unread(config, pause, now);
+        }
     }
 }

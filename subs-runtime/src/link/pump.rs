@@ -80,7 +80,9 @@ impl<Auth> Pump<Auth> {
     /// Changes the liveness at the present time, and passes its verdict on to the hub.
     fn update<R>(&self, change: impl FnOnce(&mut Liveness, Duration) -> R) -> R {
         let liveness = &mut lock(&self.state).liveness;
-        let result = change(liveness, self.origin.elapsed());
+        let now = self.origin.elapsed();
+        liveness.forgive_pause(self.config(), now);
+        let result = change(liveness, now);
         self.port
             .mailbox
             .set_lag(liveness.lagging, liveness.overdue);
@@ -105,7 +107,6 @@ impl<Auth> Pump<Auth> {
     /// Returns when the time to close in good order has run out.
     async fn watch(&self, mut sender: impl DatagramSender) {
         let mut datagrams = Datagrams::default();
-        let mut due = Duration::ZERO;
         let mut timer = pin!(sleep_until(self.origin));
         poll_fn(|context| {
             lock(&self.state).task.clone_from(context.waker());
@@ -121,11 +122,10 @@ impl<Auth> Pump<Auth> {
 
             while self.ended_by().is_none() {
                 std::task::ready!(timer.as_mut().poll(context));
-                match self.update(|liveness, now| liveness.on_timer(self.config(), due, now)) {
-                    Ok(next) => due = next,
+                match self.update(|liveness, now| liveness.on_timer(self.config(), now)) {
+                    Ok(due) => timer.as_mut().reset(self.origin + due),
                     Err(closed) => self.end(closed),
                 }
-                timer.as_mut().reset(self.origin + due);
             }
             Poll::Ready(())
         })
@@ -237,10 +237,10 @@ impl<Auth> Pump<Auth> {
             if self.port.mailbox.poll_queue_room(context, limit).is_ready()
                 || self.ended_by().is_some()
             {
-                self.update(Liveness::listen_from);
+                self.update(|liveness, now| liveness.listen_from(self.config(), now));
                 return Poll::Ready(());
             }
-            lock(&self.state).liveness.stop_listening();
+            self.update(Liveness::stop_listening);
             Poll::Pending
         })
         .await;
@@ -249,11 +249,13 @@ impl<Auth> Pump<Auth> {
     fn take(&self, message: &[u8]) -> Result<(), Closed> {
         let config = self.config();
         let charge = |liveness: &mut Liveness, now| liveness.charge(message.len(), config, now);
+        // An answer that was asked for is free, but not one with a load after its number.
+        let is_bare = message.len() == NUMBERED_LEN;
         match FromClient::read(message)
             .map_err(|error| Closed::by_server(CloseCode::PROTOCOL_ERROR, error))?
         {
             FromClient::Ack(frames) => self.update(|liveness, now| {
-                if liveness.acknowledge(frames, config, now)? {
+                if liveness.acknowledge(frames, config, now)? && is_bare {
                     Ok(())
                 } else {
                     charge(liveness, now)
@@ -265,7 +267,7 @@ impl<Auth> Pump<Auth> {
                     .pings
                     .round_trip()
                     .inspect(|&time| self.port.mailbox.set_round_trip(time));
-                if asked_for {
+                if asked_for && is_bare {
                     Ok(())
                 } else {
                     charge(liveness, now)

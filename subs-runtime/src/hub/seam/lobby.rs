@@ -1,6 +1,6 @@
 //! What the hub and all its links share: session ids, and the queue of inputs.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::net::SocketAddr;
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
@@ -43,6 +43,8 @@ pub(crate) enum Notice<Auth> {
 pub(crate) struct Inbox<Auth> {
     pub notices: VecDeque<Notice<Auth>>,
     pub bytes: Vec<u8>,
+    /// How many with each close code, for the log.
+    pub failed_handshakes: BTreeMap<u16, u64>,
 }
 
 impl<Auth> Inbox<Auth> {
@@ -50,6 +52,7 @@ impl<Auth> Inbox<Auth> {
         Self {
             notices: VecDeque::new(),
             bytes: Vec::new(),
+            failed_handshakes: BTreeMap::new(),
         }
     }
 
@@ -68,6 +71,8 @@ pub(crate) struct Lobby<Auth> {
     /// The tick that is being built.
     pub tick: AtomicU64,
     pub handshakes: AtomicUsize,
+    /// Connections that are being told that there are too many handshakes.
+    pub turning_away: AtomicUsize,
     pub failed_handshakes: AtomicU64,
     pub failed_accepts: AtomicU64,
     links: Arc<LinkCount>,
@@ -89,6 +94,7 @@ impl<Auth> Lobby<Auth> {
             config,
             catalog,
             handshakes: AtomicUsize::new(0),
+            turning_away: AtomicUsize::new(0),
             failed_handshakes: AtomicU64::new(0),
             failed_accepts: AtomicU64::new(0),
             links: Arc::default(),
@@ -126,6 +132,12 @@ impl<Auth> Lobby<Auth> {
             auth,
         });
         Ok((mailbox, self.links.enter()))
+    }
+
+    pub(crate) fn count_failed_handshake(&self, code: CloseCode) {
+        self.failed_handshakes.fetch_add(1, Relaxed);
+        let inbox = &mut lock(&self.desk).inbox;
+        *inbox.failed_handshakes.entry(code.get()).or_default() += 1;
     }
 
     pub(super) fn welcome(&self, session: SessionId) -> Vec<u8> {

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use socket2::SockRef;
 use tokio::net::{TcpListener, TcpStream, ToSocketAddrs};
+use tokio::time::Instant;
 
 use crate::hub::seam::Acceptor;
 use crate::link::{DatagramSender, Link, LinkReceiver, LinkSender, Listener};
@@ -16,6 +17,8 @@ use crate::link::{DatagramSender, Link, LinkReceiver, LinkSender, Listener};
 const BACKLOG: i32 = 4096;
 /// How long to wait after a failed `accept`, which would likely fail again at once.
 const ACCEPT_RETRY: Duration = Duration::from_millis(100);
+/// Accepts fail and succeed by turns while descriptors are short, so the log goes by the clock.
+const REPORT_INTERVAL: Duration = Duration::from_secs(10);
 
 /// Sends each frame at once, and keeps the kernel from hiding a slow peer behind megabytes.
 pub(super) fn tune(stream: &TcpStream, buffer_bytes: usize) -> io::Result<()> {
@@ -50,8 +53,9 @@ where
     let socket = TcpListener::bind(address).await?;
     SockRef::from(&socket).listen(BACKLOG)?;
     Ok(Listener::spawn(socket.local_addr()?, async move {
+        let mut next_report = Instant::now();
         loop {
-            let (stream, peer) = accept(&socket, &acceptor).await;
+            let (stream, peer) = accept(&socket, &acceptor, &mut next_report).await;
             let opening =
                 tune(&stream, acceptor.lobby.config.link_buffer_bytes).map(|()| open(stream));
             tokio::spawn(
@@ -61,8 +65,11 @@ where
     }))
 }
 
-async fn accept<Auth>(socket: &TcpListener, acceptor: &Acceptor<Auth>) -> (TcpStream, SocketAddr) {
-    let mut reported = false;
+async fn accept<Auth>(
+    socket: &TcpListener,
+    acceptor: &Acceptor<Auth>,
+    next_report: &mut Instant,
+) -> (TcpStream, SocketAddr) {
     loop {
         let error = match socket.accept().await {
             Ok(accepted) => return accepted,
@@ -74,7 +81,8 @@ async fn accept<Auth>(socket: &TcpListener, acceptor: &Acceptor<Auth>) -> (TcpSt
             error.kind(),
             io::ErrorKind::ConnectionAborted | io::ErrorKind::ConnectionReset
         ) {
-            if !std::mem::replace(&mut reported, true) {
+            if Instant::now() >= *next_report {
+                *next_report = Instant::now() + REPORT_INTERVAL;
                 tracing::error!(%error, "cannot accept connections; will keep trying");
             }
             tokio::time::sleep(ACCEPT_RETRY).await;
