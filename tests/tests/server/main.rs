@@ -1,0 +1,13 @@
+//! A server among slow, broken and rude peers. Most tests script the peer, on tokio's paused clock.
+
+mod admission;
+mod commands;
+mod config;
+mod datagrams;
+mod harness;
+mod inbound_limits;
+mod observing;
+mod outbound_limits;
+mod pitfalls;
+mod shutdown;
+mod tls;
