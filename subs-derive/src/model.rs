@@ -200,8 +200,8 @@ pub(crate) fn member_name(member: &Member) -> String {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Container {
     Option,
-    /// A `Vec` or an array.
-    Many,
+    Array,
+    Vec,
 }
 
 /// The containers that a type is written with, outermost first, and the element in them.
@@ -211,7 +211,7 @@ pub(crate) fn peel(mut ty: &Type) -> (Vec<Container>, &Type) {
         let (container, inner) = match ty {
             Type::Group(group) => (None, &*group.elem),
             Type::Paren(paren) => (None, &*paren.elem),
-            Type::Array(array) => (Some(Container::Many), &*array.elem),
+            Type::Array(array) => (Some(Container::Array), &*array.elem),
             Type::Path(path) => match path.path.segments.last().and_then(generic_container) {
                 Some((container, inner)) => (Some(container), inner),
                 None => return (containers, ty),
@@ -232,7 +232,7 @@ fn generic_container(segment: &syn::PathSegment) -> Option<(Container, &Type)> {
     };
     match segment.ident.to_string().as_str() {
         "Option" => Some((Container::Option, inner)),
-        "Vec" => Some((Container::Many, inner)),
+        "Vec" => Some((Container::Vec, inner)),
         _ => None,
     }
 }

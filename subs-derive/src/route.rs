@@ -5,7 +5,7 @@ use syn::parse::ParseStream;
 use syn::{Attribute, Error, Expr, Ident, Index, Lit, Member, Result, Token};
 
 use crate::arguments::{self, Keyed, literal, set_once, ungrouped, value};
-use crate::errors::{Errors, closest, suggest};
+use crate::errors::{Errors, suggest};
 use crate::options;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -215,11 +215,15 @@ impl Route {
 
 /// Whether there is a misspelt route, which rustc reports itself, with the likely name.
 pub(crate) fn has_misspelt(attributes: &[Attribute]) -> bool {
-    let names = Kind::ALL.map(Kind::name);
+    let is_near = |name: &str| {
+        Kind::ALL
+            .iter()
+            .any(|kind| strsim::osa_distance(name, kind.name()) <= 2)
+    };
     let mut written = attributes
         .iter()
         .filter_map(|attribute| attribute.path().get_ident());
-    written.any(|name| closest(&name.to_string(), &names).is_some())
+    written.any(|name| is_near(&name.to_string()))
 }
 
 fn member(expr: &Expr) -> Result<Member> {

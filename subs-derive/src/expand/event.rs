@@ -7,15 +7,11 @@ use syn::{DeriveInput, Ident, Lit, Member};
 
 use super::scope::Scope;
 use super::slots::{self, Slots, Slotted};
-use crate::arguments::literal;
+use crate::arguments::{Keyed, literal};
 use crate::model::{Event, Record};
-use crate::route::{Kind, Radius, Route, has_misspelt};
+use crate::route::{Kind, Radius, Route};
 
 pub(crate) fn event(event: &Event, source: String) -> TokenStream {
-    if event.route.is_none() && event.record.is_some() && has_misspelt(&event.input.attrs) {
-        // No error has been reported, so there must be no impl that could send it somewhere.
-        return TokenStream::new();
-    }
     let mut scope = Scope::new(event.input, source, &event.options);
     let mut slots = Slots::new(&mut scope);
     let fields = event
@@ -36,7 +32,22 @@ pub(crate) fn event(event: &Event, source: String) -> TokenStream {
     let sent = scope.fresh("sent");
     let (name, described) = (event.wire_name(), slots::described(&fields));
     let (route, delivery) = (route_value(&scope, event.route.as_ref()), delivery(event));
-    let writes = slots::write_struct(&scope, &fields, &quote!(write));
+    let mut writes = slots::write_struct(&scope, &fields, &quote!(write));
+    if event.route.is_none() {
+        // A misspelt route is left to rustc. If it accepts the attribute after all, this stops the build.
+        writes.extend(quote!(const { #subs::no_route() }));
+    }
+    let rate = event
+        .route
+        .as_ref()
+        .and_then(|route| route.per_second.as_ref())
+        .filter(|_| !scope.is_generic());
+    let check_rate = rate
+        .filter(|rate| literal(&rate.value).is_none())
+        .map(|rate| {
+            let check = scope.call_at("check_rate", scope.without_self(&rate.value), &rate.value);
+            quote!(const _: () = #check;)
+        });
     let read = match &event.record {
         Some(record) => read(&scope, record, &fields, &sent),
         None => quote!(#subs::refused()),
@@ -50,6 +61,7 @@ pub(crate) fn event(event: &Event, source: String) -> TokenStream {
         .map(|kind| direction(event.input, &super::runtime(&event.options), kind));
     scope.wrap(quote! {
         #slots
+        #check_rate
         #header {
             const DESCRIPTOR: #subs::Descriptor =
                 #subs::descriptor(#name, #route, #subs::Delivery::#delivery, #described);
@@ -59,7 +71,7 @@ pub(crate) fn event(event: &Event, source: String) -> TokenStream {
                 #writes
             }
 
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn read_fields(#reader: &mut #subs::Reader<'_>, #sent: #subs::usize) -> #subs::Decoded<Self> {
                 #subs::Ok(#read)
             }
@@ -130,9 +142,7 @@ fn route_value(scope: &Scope, route: Option<&Route>) -> TokenStream {
         (Kind::Session, _) => quote!(#subs::Route::Session),
         (Kind::Broadcast, _) => quote!(#subs::Route::Broadcast),
         (Kind::Server, None) => quote!(#subs::TO_SERVER),
-        (Kind::Server, Some(rate)) => {
-            scope.call_at("to_server", rate.value.to_token_stream(), &rate.value)
-        }
+        (Kind::Server, Some(Keyed { value: rate, .. })) => quote!(#subs::to_server(#rate)),
     }
 }
 
@@ -232,10 +242,8 @@ fn route_field(
     let (subs, role) = (scope.subs.clone(), Ident::new(role, Span::call_site()));
     scope.require(|_| quote!(#ty: #subs::#role));
 
-    // Through the alias, a failed bound is reported in the route and a mistake in the type is not.
-    let alias = scope.path_at("Routed", member.span());
-    let ty = quote_spanned!(member.span()=> #alias<#ty>);
-    let route = quote!(<#ty as #subs::#role>::route);
+    // These tokens lie over the field's name in the route, where an error then points.
+    let route = quote_spanned!(member.span()=> <_ as #subs::#role>::route);
     let (value, element) = (slots::borrow(scope, &field.member), scope.fresh("element"));
     Some(match converted {
         Some(_) => quote!(#slot.visit(#value, |#element| #route(#element, #address));),

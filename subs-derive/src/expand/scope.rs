@@ -25,6 +25,9 @@ pub(super) struct Scope<'a> {
     runtime: TokenStream,
     /// The runtime's hidden module.
     pub(super) subs: Ident,
+    /// Its `Slot`, which is named often.
+    pub(super) slot: Ident,
+    pub(super) has_slots: bool,
     pub(super) writer: Ident,
     pub(super) reader: Ident,
     /// What a generic type's impls need, besides its own `where` clause.
@@ -40,11 +43,14 @@ impl<'a> Scope<'a> {
             taken: HashSet::new(),
             runtime: runtime(options),
             subs: unset.clone(),
+            slot: unset.clone(),
+            has_slots: false,
             writer: unset.clone(),
             reader: unset,
             bounds: Vec::new(),
         };
         scope.subs = scope.claim("subs");
+        scope.slot = scope.claim("Slot");
         scope.writer = scope.claim("writer");
         scope.reader = scope.claim("reader");
         scope
@@ -66,13 +72,6 @@ impl<'a> Scope<'a> {
         name
     }
 
-    /// An item of the hidden module, placed so that an error about it underlines `at`.
-    pub(super) fn path_at(&self, item: &str, at: Span) -> TokenStream {
-        let (mut subs, item) = (self.subs.clone(), Ident::new(item, at));
-        subs.set_span(at);
-        quote_spanned!(at=> #subs::#item)
-    }
-
     /// A call of a function of the hidden module, placed so that an error in it underlines `at`.
     pub(super) fn call_at(
         &self,
@@ -81,8 +80,8 @@ impl<'a> Scope<'a> {
         at: impl ToTokens,
     ) -> TokenStream {
         let (first, last) = ends(at);
-        let function = self.path_at(function, first);
-        quote_spanned!(last=> #function(#arguments))
+        let (subs, function) = (placed(&self.subs, first), Ident::new(function, last));
+        quote_spanned!(last=> #subs::#function(#arguments))
     }
 
     pub(super) fn is_generic(&self) -> bool {
@@ -166,7 +165,17 @@ impl<'a> Scope<'a> {
     }
 
     pub(super) fn wrap(&self, items: TokenStream) -> TokenStream {
-        let Self { runtime, subs, .. } = self;
+        let Self {
+            runtime,
+            subs,
+            slot,
+            ..
+        } = self;
+        let import = if self.has_slots {
+            quote!(::{self as #subs, Slot as #slot})
+        } else {
+            quote!(as #subs)
+        };
         // Only where needed, since `allow` is an error under `forbid`.
         let allow = self
             .source
@@ -175,7 +184,7 @@ impl<'a> Scope<'a> {
         quote! {
             #allow
             const _: () = {
-                use #runtime::__private as #subs;
+                use #runtime::__private #import;
                 #items
             };
         }
@@ -183,13 +192,19 @@ impl<'a> Scope<'a> {
 }
 
 /// The spans of the first and last token, since a stable compiler cannot join them.
-fn ends(tokens: impl ToTokens) -> (Span, Span) {
+pub(super) fn ends(tokens: impl ToTokens) -> (Span, Span) {
     let mut spans = tokens
         .into_token_stream()
         .into_iter()
         .map(|token| token.span());
     let first = spans.next().unwrap_or_else(Span::call_site);
     (first, spans.last().unwrap_or(first))
+}
+
+pub(super) fn placed(name: &Ident, at: Span) -> Ident {
+    let mut name = name.clone();
+    name.set_span(at);
+    name
 }
 
 fn mentions(tokens: TokenStream, name: &Ident) -> bool {

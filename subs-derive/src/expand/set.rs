@@ -17,7 +17,8 @@ pub(crate) fn set(set: &Set, source: String) -> TokenStream {
         .filter_map(|variant| Some((&variant.syntax.ident, variant.event?)))
         .unzip();
     let positions: Vec<_> = (0..events.len()).map(Literal::usize_unsuffixed).collect();
-    let [index, sent, event] = ["index", "sent", "event"].map(|stem| scope.fresh(stem));
+    let [index, sent, event, cause] =
+        ["index", "sent", "event", "cause"].map(|stem| scope.fresh(stem));
 
     let is_whole = matches!(set.input.data, Data::Enum(_)) && variants.len() == set.variants.len();
     let variant_index = match (is_whole, variants.is_empty()) {
@@ -48,7 +49,7 @@ pub(crate) fn set(set: &Set, source: String) -> TokenStream {
                 match #index {
                     #(#positions => match <#events as #subs::NetEvent>::read_fields(#reader, #sent) {
                         #subs::Ok(#event) => #subs::Ok(Self::#variants(#event)),
-                        #subs::Err(#event) => #subs::Err(#event),
+                        #subs::Err(#cause) => #subs::Err(#cause),
                     },)*
                     _ => #subs::Err(#subs::DecodeCause::UnknownVariant),
                 }

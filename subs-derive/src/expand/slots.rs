@@ -1,15 +1,15 @@
 //! The constant that stands for each travelling field, and the code that uses it.
 
-use proc_macro2::{Literal, TokenStream};
-use quote::{ToTokens, quote};
+use proc_macro2::{Literal, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::{Expr, Ident, Lit, Meta, Token, Type};
 
-use super::scope::Scope;
+use super::scope::{Scope, ends, placed};
 use crate::arguments::literal;
 use crate::codec::{Codec, Parameter};
-use crate::model::{Field, Record, member_name, peel};
+use crate::model::{Container, Field, Record, member_name, peel};
 
 /// Types that are known to need no `max`, which saves the compiler a check for each field.
 const FIXED_SIZE: &[&str] = &[
@@ -91,21 +91,28 @@ impl Slots {
             self.codecs.push(scope.without_self(codec));
             quote!(#holder, #index)
         });
-        let (slot_type, mut slot) = if let Some(element) = element_type(scope, field) {
-            let bound = conversion(scope, field, spec);
-            scope.require(|_| quote!(#ty: #bound));
-            (
-                quote!(#subs::Slot<#ty, #element>),
-                quote!(<#ty as #bound>::SLOT.named(#wire_name)),
-            )
-        } else {
-            scope.require(|_| quote!(#ty: #subs::NetValue));
-            let slot = match spec {
-                Some(spec) => quote!(#subs::coded::<#ty, #spec>(#wire_name)),
-                None => quote!(<#ty as #subs::NetValue>::SLOT.named(#wire_name)),
-            };
-            (quote!(#subs::Slot<#ty>), slot)
+        // The type is inferred, and these tokens lie over the field's, where an error then points.
+        let (first, last) = ends(&field.syntax.ty);
+        let (subs_at, slot_at) = (placed(&subs, first), placed(&scope.slot, first));
+        let constant = Ident::new("SLOT", last);
+        let element = element_type(scope, field);
+        let mut slot = match (&element, spec) {
+            (Some(_), spec) => {
+                let (conversion, arguments) = conversion(scope, field, spec);
+
+                scope.require(|_| quote!(#ty: #subs::#conversion<#arguments>));
+
+                quote!(#subs_at::#conversion::<#arguments>::#constant.named(#wire_name))
+            }
+            (None, Some(spec)) => quote_spanned!(last=> #slot_at::coded::<#spec>(#wire_name)),
+            (None, None) => quote!(#subs_at::NetValue::#constant.named(#wire_name)),
         };
+        if element.is_none() {
+            scope.require(|_| quote!(#ty: #subs::NetValue));
+        }
+        scope.has_slots = true;
+        let (slot_type, element) = (&scope.slot, element.into_iter());
+        let slot_type = quote!(#slot_type<#ty #(, #element)*>);
         slot.extend(is_default.then(|| quote!(.or_default())));
 
         if !scope.is_generic() {
@@ -120,7 +127,7 @@ impl Slots {
         let local = scope.fresh("slot");
         let checks = checks(scope, field, &local);
         if !checks.is_empty() {
-            slot = quote!({ let #local = #slot; #(#checks;)* #local });
+            slot = quote!({ let #local: #slot_type = #slot; #(#checks;)* #local });
         }
         self.constants
             .push(quote!(const #name: #slot_type = #slot;));
@@ -171,8 +178,12 @@ pub(super) fn element_type(scope: &Scope, field: &Field) -> Option<TokenStream> 
     }
 }
 
-/// The runtime's trait that makes the slot of a field with `entity` or `via`.
-fn conversion(scope: &Scope, field: &Field, spec: Option<TokenStream>) -> TokenStream {
+/// The runtime's trait that makes the slot of a field with `entity` or `via`, and its arguments.
+fn conversion(
+    scope: &Scope,
+    field: &Field,
+    spec: Option<TokenStream>,
+) -> (TokenStream, TokenStream) {
     let subs = &scope.subs;
     let mapper = field
         .options
@@ -185,15 +196,22 @@ fn conversion(scope: &Scope, field: &Field, spec: Option<TokenStream>) -> TokenS
         (None, None) => (quote!(EntityHandle), None),
     };
     let containers = peel(&field.syntax.ty).0;
-    let depth = containers
-        .iter()
-        .fold(quote!(()), |inner, _| quote!(#subs::Each<#inner>));
-    let arguments = (argument
+    // An error points at the first argument, which after a bare `entity` is this one.
+    let at = field
+        .options
+        .entity
+        .as_ref()
+        .map_or_else(Span::call_site, |entity| entity.key.span());
+    let subs_at = placed(subs, at);
+    let depth = containers.iter().fold(
+        quote_spanned!(at=> ()),
+        |inner, _| quote_spanned!(at=> #subs_at::Each<#inner>),
+    );
+    let argument = argument
         .map(|argument| scope.without_self(argument))
-        .into_iter())
-    .chain((spec.is_some() || !containers.is_empty()).then_some(depth))
-    .chain(spec.map(|spec| quote!(#subs::Nth<#spec>)));
-    quote!(#subs::#name<#(#arguments),*>)
+        .into_iter();
+    let spec = spec.map_or(quote!(#subs::Exact), |spec| quote!(#subs::Nth<#spec>));
+    (name, quote!(#(#argument,)* #depth, #spec))
 }
 
 /// The field's entry in the table of codecs, if it needs one.
@@ -263,7 +281,7 @@ fn checks(scope: &Scope, field: &Field, slot: &Ident) -> Vec<TokenStream> {
     );
     match &options.max {
         Some(max) => checks.push(check("check_max", &max.key)),
-        None if !field.travels() || is_fixed_size(&field.syntax.ty) && !field.is_carried() => {}
+        None if !field.travels() || is_fixed_size(field) => {}
         None => checks.push(check("check_bounded", &field.syntax.ty)),
     }
     checks.extend(
@@ -275,15 +293,16 @@ fn checks(scope: &Scope, field: &Field, slot: &Ident) -> Vec<TokenStream> {
     checks
 }
 
-fn is_fixed_size(ty: &Type) -> bool {
-    match ty {
-        Type::Array(array) => is_fixed_size(&array.elem),
-        Type::Path(path) => path
-            .path
-            .get_ident()
-            .is_some_and(|name| FIXED_SIZE.contains(&name.to_string().as_str())),
+fn is_fixed_size(field: &Field) -> bool {
+    let (containers, element) = peel(&field.syntax.ty);
+    let is_known = |ty: &Type| match peel(ty) {
+        (containers, Type::Path(path)) if !containers.contains(&Container::Vec) => {
+            FIXED_SIZE.iter().any(|name| path.path.is_ident(name))
+        }
         _ => false,
-    }
+    };
+    let element = field.options.via.as_ref().map_or(element, |via| &via.value);
+    !containers.contains(&Container::Vec) && (field.options.entity.is_some() || is_known(element))
 }
 
 /// `&[…]` of what the descriptor says of each travelling field.

@@ -73,7 +73,7 @@ where
 const fn slot<T, C: Carry<T, Depth>, Depth, S: Spec>() -> Slot<T, C::Element> {
     let Slot {
         field, own, codec, ..
-    } = Slot::<C::Wire>::coded::<S>();
+    } = Slot::<C::Wire>::under::<S>();
     let element = const { &C::Element::LAYOUT };
     Slot {
         field,

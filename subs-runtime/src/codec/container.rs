@@ -23,7 +23,7 @@ pub(super) fn write_length<'a, T>(
         }
         items = &items[..codec.max];
     }
-    writer.varint(items.len() as u64);
+    writer.length(items.len());
     items
 }
 

@@ -110,6 +110,8 @@ impl std::error::Error for DecodeError {}
 /// What is wrong with bytes that did not decode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
 #[non_exhaustive]
+// As wide as most fields: a narrower error makes the optimiser copy them in pieces.
+#[repr(u32)]
 pub enum DecodeCause {
     /// The bytes end before the value does.
     #[error("the bytes end too soon")]

@@ -35,8 +35,8 @@ pub use error::{DecodeCause, DecodeError, EncodeCause, EncodeError};
 pub use layout::{Field, Layout, Variant};
 #[doc(hidden)]
 pub use reader::Reader;
-pub(crate) use size::{index_bits, max_bits};
+pub(crate) use size::{index_bits, is_fixed_size, max_bits};
 pub use value::NetValue;
-pub(crate) use writer::Hole;
 #[doc(hidden)]
 pub use writer::Writer;
+pub(crate) use writer::{Hole, LARGEST_WINDOW};

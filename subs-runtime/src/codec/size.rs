@@ -19,6 +19,11 @@ pub(crate) const fn max_bits(fields: &[Field]) -> u64 {
     sum(fields, Bound::Most)
 }
 
+/// Whether `fields` always take the same number of bits, so that none of them is an entity.
+pub(crate) const fn is_fixed_size(fields: &[Field]) -> bool {
+    sum(fields, Bound::Least) == sum(fields, Bound::Most)
+}
+
 impl Layout {
     /// The fewest bits that a value takes.
     pub(crate) const fn min_bits(&self) -> u64 {

@@ -38,11 +38,6 @@ impl<Owner: Codecs, const INDEX: usize> Spec for Nth<Owner, INDEX> {
     const CODEC: Codec = Owner::CODECS[INDEX];
 }
 
-/// The slot of a field whose codec is at `INDEX` in the table of `Owner`.
-pub const fn coded<T: NetValue, Owner: Codecs, const INDEX: usize>(name: &'static str) -> Slot<T> {
-    Slot::coded::<Nth<Owner, INDEX>>().named(name)
-}
-
 impl<T: NetValue> Slot<T> {
     pub(super) const fn new(layout: Layout, codec: Codec) -> Self {
         let own = const { &T::LAYOUT };
@@ -61,7 +56,12 @@ impl<T: NetValue> Slot<T> {
         }
     }
 
-    pub(super) const fn coded<S: Spec>() -> Self {
+    /// The slot of a field whose codec is at `INDEX` in the table of `Owner`.
+    pub const fn coded<Owner: Codecs, const INDEX: usize>(name: &'static str) -> Self {
+        Self::under::<Nth<Owner, INDEX>>().named(name)
+    }
+
+    pub(super) const fn under<S: Spec>() -> Self {
         Self::new(<T::Coded<S>>::LAYOUT, S::CODEC)
     }
 }

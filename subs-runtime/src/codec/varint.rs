@@ -2,7 +2,8 @@
 
 use super::DecodeCause;
 
-const MORE: u8 = 0x80;
+/// The bit of a byte that says another follows.
+pub(super) const MORE: u8 = 0x80;
 
 /// How many bytes `value` takes.
 #[inline]
@@ -11,32 +12,46 @@ pub(crate) const fn len(value: u64) -> usize {
 }
 
 #[inline]
-pub(crate) fn write(out: &mut Vec<u8>, value: u64) {
-    for_each_byte(value, |byte| out.push(byte));
-}
-
-#[inline(always)]
-pub(super) fn for_each_byte(mut value: u64, mut push: impl FnMut(u8)) {
+pub(crate) fn write(out: &mut Vec<u8>, mut value: u64) {
     while value >= u64::from(MORE) {
-        push(value as u8 | MORE);
+        out.push(value as u8 | MORE);
         value >>= 7;
     }
-    push(value as u8);
+    out.push(value as u8);
 }
 
 /// Takes one varint off the front of `bytes`, which an error leaves as they were.
 #[inline(always)]
 pub(crate) fn read(bytes: &mut &[u8]) -> Result<u64, DecodeCause> {
-    const LAST: usize = len(u64::MAX) - 1;
+    let group = |byte: u8, index: u32| u64::from(byte & !MORE) << (7 * index);
+    // Spelt out for the lengths that most ids and counts have. A last byte of 0 is not shortest.
+    let (value, rest) = match **bytes {
+        [a @ ..MORE, ref rest @ ..] => (group(a, 0), rest),
+        [a, b @ 1..MORE, ref rest @ ..] => (group(a, 0) | group(b, 1), rest),
+        [a, b @ MORE..=u8::MAX, c @ 1..MORE, ref rest @ ..] => {
+            (group(a, 0) | group(b, 1) | group(c, 2), rest)
+        }
+        _ => {
+            let value = read_any(bytes)?;
+            (value, &bytes[len(value)..])
+        }
+    };
+    *bytes = rest;
+    Ok(value)
+}
+
+#[cold]
+fn read_any(bytes: &[u8]) -> Result<u64, DecodeCause> {
+    const LONGEST: usize = len(u64::MAX);
     let mut value = 0;
-    for index in 0..=LAST {
+    for index in 0..LONGEST {
         let byte = *bytes.get(index).ok_or(DecodeCause::Truncated)?;
         value |= u64::from(byte & !MORE) << (7 * index);
         if byte < MORE {
-            if (index > 0 && byte == 0) || (index == LAST && byte > 1) {
+            let overflows = index == LONGEST - 1 && byte > 1;
+            if overflows || len(value) != index + 1 {
                 break;
             }
-            *bytes = &bytes[index + 1..];
             return Ok(value);
         }
     }

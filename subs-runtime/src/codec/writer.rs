@@ -3,7 +3,7 @@
 use super::{EncodeCause, EntityId, varint};
 
 /// Up to this size, zeroing room for the whole event beats checking the capacity for each field.
-const LARGEST_WINDOW: usize = 128;
+pub(crate) const LARGEST_WINDOW: usize = 128;
 
 /// Where an entity's net id goes once it is known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,16 +49,34 @@ impl<'a> Writer<'a> {
         max_size: usize,
     ) -> Self {
         let sink = if max_size <= LARGEST_WINDOW {
-            let start = out.len();
             out.extend_from_slice(&[0; LARGEST_WINDOW][..max_size]);
+            let start = out.len() - max_size;
             Sink::Window {
-                bytes: &mut out[start..][..max_size],
+                bytes: &mut out[start..],
                 start,
                 len: 0,
             }
         } else {
             Sink::Growing(out)
         };
+        Self::of(sink, holes)
+    }
+
+    /// Prepares to fill `bytes` with an event of fixed size, which has no entities.
+    #[inline(always)]
+    pub(crate) fn over(bytes: &'a mut [u8]) -> Self {
+        Self::of(
+            Sink::Window {
+                bytes,
+                start: 0,
+                len: 0,
+            },
+            None,
+        )
+    }
+
+    #[inline(always)]
+    fn of(sink: Sink<'a>, holes: Option<&'a mut Vec<Hole>>) -> Self {
         Self {
             sink,
             holes,
@@ -122,14 +140,22 @@ impl<'a> Writer<'a> {
     }
 
     #[inline(always)]
-    pub(crate) fn varint(&mut self, value: u64) {
-        match &mut self.sink {
-            Sink::Window { bytes, len, .. } => varint::for_each_byte(value, |byte| {
-                bytes[*len] = byte;
-                *len += 1;
-            }),
-            Sink::Growing(out) => varint::write(out, value),
+    pub(crate) fn varint(&mut self, mut value: u64) {
+        while value >= u64::from(varint::MORE) {
+            self.sink.push(value as u8 | varint::MORE);
+            value >>= 7;
         }
+        self.sink.push(value as u8);
+    }
+
+    /// Writes a varint that is most often one byte.
+    #[inline(always)]
+    pub(super) fn length(&mut self, len: usize) {
+        if len < usize::from(varint::MORE) {
+            return self.sink.push(len as u8);
+        }
+        std::hint::cold_path();
+        self.varint(len as u64);
     }
 
     #[inline(always)]
@@ -175,7 +201,7 @@ impl Sink<'_> {
                 bytes[*len] = byte;
                 *len += 1;
             }
-            Self::Growing(out) => out.push(byte),
+            Self::Growing(out) => out.extend_from_slice(&[byte]),
         }
     }
 }

@@ -1,7 +1,9 @@
 //! Events, and their encoding on its own.
 
 use super::{Address, Descriptor};
-use crate::codec::{DecodeCause, DecodeError, EncodeError, Hole, Reader, Writer};
+use crate::codec::{
+    DecodeCause, DecodeError, EncodeError, Hole, LARGEST_WINDOW, Reader, Writer, is_fixed_size,
+};
 
 /// An event or a command.
 ///
@@ -99,6 +101,23 @@ pub fn append_bytes<E: NetEvent>(event: &E, out: &mut Vec<u8>) -> Result<(), Enc
 /// Unless `bytes` are exactly one encoding of an `E`.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn from_bytes<E: NetEvent>(bytes: &[u8]) -> Result<E, DecodeError> {
+    // One test of the length lets the optimiser drop that of each field.
+    if const { is_fixed_size(E::DESCRIPTOR.fields) } && bytes.len() != E::DESCRIPTOR.max_size {
+        return Err(explain_length::<E>(bytes));
+    }
+    read_whole(bytes)
+}
+
+#[cold]
+#[inline(never)]
+fn explain_length<E: NetEvent>(bytes: &[u8]) -> DecodeError {
+    read_whole::<E>(bytes)
+        .err()
+        .expect("bytes of the wrong length do not decode")
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn read_whole<E: NetEvent>(bytes: &[u8]) -> Result<E, DecodeError> {
     let mut reader = Reader::new(bytes);
     let (field, cause) = match E::read_fields(&mut reader, usize::MAX) {
         Ok(event) => match reader.finish() {
@@ -133,18 +152,28 @@ fn append<E: NetEvent>(
     out: &mut Vec<u8>,
     holes: Option<&mut Vec<Hole>>,
 ) -> Result<(), EncodeError> {
+    let max_size = E::DESCRIPTOR.max_size;
+    let error = |(field, cause)| EncodeError::new(E::DESCRIPTOR.name, field, cause);
+    if const { E::DESCRIPTOR.max_size <= LARGEST_WINDOW && is_fixed_size(E::DESCRIPTOR.fields) } {
+        // The optimiser removes this buffer, and stores each field straight into `out`.
+        let bytes = &mut [0; LARGEST_WINDOW][..max_size];
+        let mut writer = Writer::over(bytes);
+        event.write_fields(&mut writer);
+        writer.finish().map_err(error)?;
+        out.extend_from_slice(bytes);
+        return Ok(());
+    }
     let start = out.len();
-    let mut writer = Writer::new(out, holes, E::DESCRIPTOR.max_size);
+    let mut writer = Writer::new(out, holes, max_size);
     event.write_fields(&mut writer);
     match writer.finish() {
-        Ok(0) => Ok(()),
         Ok(unused) => {
             out.truncate(out.len() - unused);
             Ok(())
         }
-        Err((field, cause)) => {
+        Err(fault) => {
             out.truncate(start);
-            Err(EncodeError::new(E::DESCRIPTOR.name, field, cause))
+            Err(error(fault))
         }
     }
 }

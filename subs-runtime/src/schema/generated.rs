@@ -15,16 +15,13 @@ pub use super::{
 pub use crate::codec::carry::{Each, EntityHandle, MappedBy, TravelsVia};
 pub use crate::codec::check::{check_bounded, check_codec, check_max, check_saturate, integer};
 pub use crate::codec::codecs::*;
-pub use crate::codec::slot::{Absent, Codecs, Nth, Slot, coded};
-pub use crate::codec::value::{Leaf, Spec};
+pub use crate::codec::slot::{Absent, Codecs, Nth, Slot};
+pub use crate::codec::value::{Exact, Leaf, Spec};
 pub use crate::codec::{DecodeCause, EntityId, Layout, NetValue, Reader, Writer};
 use crate::codec::{Field, Variant, max_bits};
 
 /// What reading gives.
 pub type Decoded<T> = Result<T, DecodeCause>;
-
-/// The type of a field that a route names.
-pub type Routed<T> = T;
 
 /// Keeps an expression whole under a cast.
 pub const fn same<T>(value: T) -> T {
@@ -57,15 +54,25 @@ pub const fn descriptor(
 pub const TO_SERVER: Route = Route::Server { per_second: None };
 
 /// `#[route_to_server(per_second = …)]`.
-#[track_caller]
 pub const fn to_server(per_second: u32) -> Route {
+    Route::Server {
+        per_second: Some(per_second),
+    }
+}
+
+/// Refuses a rate of 0.
+#[track_caller]
+pub const fn check_rate(per_second: u32) {
     assert!(
         per_second > 0,
         "with `per_second = 0` every command is dropped: raise it, or remove it"
     );
-    Route::Server {
-        per_second: Some(per_second),
-    }
+}
+
+/// Refuses to build an event without a route.
+#[track_caller]
+pub const fn no_route() {
+    panic!("this event has no route: write one, such as `#[broadcast]`, under its own name");
 }
 
 /// Describes a struct.

@@ -37,11 +37,28 @@ pub trait EventSet: Sized {
 #[diagnostic::on_unimplemented(
     message = "`{E}` is not in the set `{Self}`",
     label = "not registered",
-    note = "add a variant that holds `{E}` to the enum; for a generic set, add the bound `{Self}: Contains<{E}>`"
+    note = "add a variant for it to the enum; if `{Self}` is a type parameter, add the bound `{Self}: Contains<{E}>`"
 )]
 pub trait Contains<E>: EventSet {
     /// The position of `E` in [`EventSet::DESCRIPTORS`].
     const INDEX: usize;
+}
+
+/// In every set twice. From a sole impl rustc would infer the event, and call any other a type
+/// mismatch; from none it would not say which event is missing.
+#[derive(Debug)]
+pub enum Decoy<const WHICH: bool> {}
+
+#[doc(hidden)]
+#[diagnostic::do_not_recommend]
+impl<S: EventSet> Contains<Decoy<false>> for S {
+    const INDEX: usize = usize::MAX;
+}
+
+#[doc(hidden)]
+#[diagnostic::do_not_recommend]
+impl<S: EventSet> Contains<Decoy<true>> for S {
+    const INDEX: usize = usize::MAX;
 }
 
 /// The commands of a game whose clients send none.
