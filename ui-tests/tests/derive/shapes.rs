@@ -9,6 +9,7 @@ use std::num::NonZeroU8;
 use subs_runtime::codec::{Codec, DecodeCause, EncodeCause, Layout, Quant};
 use subs_runtime::prelude::*;
 use subs_runtime::schema::{Delivery, Route};
+use subs_runtime::testing::TestHub;
 use subs_runtime::{append_bytes, from_bytes, to_bytes};
 
 #[track_caller]
@@ -158,7 +159,7 @@ struct Pair<A, B>(A, Option<B>);
 struct Loot<T> {
     rewards: [Reward<Pair<T, EntityId>>; 3],
     #[field(max = 3)]
-    tagged: (bool, Box<Vec<String>>),
+    tagged: (bool, Box<(Vec<String>,)>),
 }
 
 #[test]
@@ -171,7 +172,7 @@ fn generic_values_nest_and_errors_name_the_field_of_the_event() {
     };
     let loot = |count| Loot {
         rewards: [Reward::Nothing, Reward::Gold(300), items(count)],
-        tagged: (true, Box::new(vec!["a".to_owned()])),
+        tagged: (true, Box::new((vec!["a".to_owned()],))),
     };
     round_trip(&loot(2));
     let error = to_bytes(&loot(3)).unwrap_err();
@@ -303,4 +304,56 @@ fn entity_and_via_apply_to_each_element() {
         (error.field(), error.cause()),
         ("count", DecodeCause::Conversion)
     );
+}
+
+#[derive(Debug, PartialEq, NetEvent)]
+#[route_near(at, radius = reach, except = caster)]
+struct Spell {
+    #[field(via = [f32; 2])]
+    at: (f32, f32),
+    #[ignore]
+    reach: u8,
+    #[field(entity = Doubled, ignore)]
+    caster: u64,
+}
+
+#[derive(Debug, PartialEq, EventSet)]
+enum Converted {
+    Spell(Spell),
+    Carried(Carried),
+}
+
+#[test]
+fn routes_read_converted_fields() {
+    let mut hub = TestHub::<Converted>::new(Config::default());
+    let sessions = [(2, 0.0), (4, 5.0), (6, 30.0)].map(|(entity, x)| {
+        let session = hub.join();
+        hub.place(EntityId::new(entity), [x, 100.0]);
+        hub.set_owner(EntityId::new(entity), session);
+        hub.set_interest(session, Interest::around([x, 100.0], 20.0));
+        session
+    });
+    let heard = |hub: &mut TestHub<Converted>| {
+        hub.tick();
+        sessions.map(|session| hub.received(session).len())
+    };
+
+    hub.emit(&Spell {
+        at: (12.0, 100.0),
+        reach: 15,
+        caster: 1,
+    });
+    assert_eq!(heard(&mut hub), [0, 1, 0]);
+
+    let carried = |foreign, actor| Carried {
+        own: Handle(99),
+        foreign,
+        actor,
+        hosts: [Ipv4Addr::LOCALHOST],
+        count: NonZeroU8::MIN,
+    };
+    hub.emit(&carried(vec![None, Some(3)], None));
+    assert_eq!(heard(&mut hub), [0, 0, 1]);
+    hub.emit(&carried(vec![Some(1)], Some(Handle(4))));
+    assert_eq!(heard(&mut hub), [1, 0, 0]);
 }

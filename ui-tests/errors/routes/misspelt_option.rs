@@ -1,0 +1,9 @@
+use subs_runtime::prelude::*;
+
+#[derive(NetEvent)]
+#[route_near(at, raduis = 80.0)]
+struct Hit {
+    at: [f32; 3],
+}
+
+fn main() {}

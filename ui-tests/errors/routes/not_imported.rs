@@ -1,0 +1,7 @@
+use subs_runtime::NetEvent;
+
+#[derive(NetEvent)]
+#[broadcast]
+struct Dawn;
+
+fn main() {}

@@ -1,0 +1,8 @@
+use subs_runtime::prelude::*;
+
+#[broadcast]
+fn announce() {}
+
+fn main() {
+    announce();
+}

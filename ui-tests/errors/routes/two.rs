@@ -1,0 +1,15 @@
+use subs_runtime::prelude::*;
+
+#[derive(NetEvent)]
+#[route_to_known(target)]
+#[broadcast]
+struct Hit {
+    target: EntityId,
+}
+
+#[derive(EventSet)]
+enum Events {
+    Hit(Hit),
+}
+
+fn main() {}

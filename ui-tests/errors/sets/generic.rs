@@ -1,0 +1,8 @@
+use subs_runtime::prelude::*;
+
+#[derive(EventSet)]
+enum Events<E> {
+    Any(E),
+}
+
+fn main() {}

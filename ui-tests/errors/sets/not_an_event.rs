@@ -1,0 +1,10 @@
+use subs_runtime::prelude::*;
+
+struct Hit;
+
+#[derive(EventSet)]
+enum Events {
+    Hit(Hit),
+}
+
+fn main() {}

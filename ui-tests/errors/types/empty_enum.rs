@@ -1,0 +1,6 @@
+use subs_runtime::prelude::*;
+
+#[derive(NetValue)]
+enum Never {}
+
+fn main() {}

@@ -1,0 +1,17 @@
+//! Declarations whose expansions are recorded beside them, as `*.expanded.rs`.
+
+#![allow(missing_docs)]
+
+pub mod broadcast;
+pub mod conversions;
+pub mod event_set;
+pub mod game;
+pub mod route_near;
+pub mod route_to_group;
+pub mod route_to_known;
+pub mod route_to_owner;
+pub mod route_to_server;
+pub mod route_to_session;
+pub mod six_fields;
+pub mod value_enum;
+pub mod value_struct;

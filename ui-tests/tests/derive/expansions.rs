@@ -1,0 +1,72 @@
+//! The generated code is as recorded in `expansions/`.
+
+use std::path::Path;
+use std::process::Command;
+use std::{env, fs};
+
+const PACKAGE: &str = env!("CARGO_MANIFEST_DIR");
+const MOST_LINES_FOR_SIX_FIELDS: usize = 80;
+
+/// Expands the example as `cargo expand` does, and gives each module's name and formatted code.
+fn expand() -> Vec<(String, String)> {
+    let output = Command::new(env!("CARGO"))
+        .args([
+            "rustc",
+            "--offline",
+            "--example",
+            "expansions",
+            "--profile",
+            "check",
+        ])
+        // The variable below makes some build scripts run again, so keep it from the usual cache.
+        .args([
+            "--target-dir",
+            concat!(env!("CARGO_TARGET_TMPDIR"), "/expansions"),
+        ])
+        .args(["--", "-Zunpretty=expanded"])
+        .env("RUSTC_BOOTSTRAP", "1")
+        .current_dir(PACKAGE)
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+
+    let mut file = syn::parse_file(str::from_utf8(&output.stdout).unwrap()).unwrap();
+    file.attrs.clear();
+    let modules = std::mem::take(&mut file.items)
+        .into_iter()
+        .filter_map(|item| match item {
+            syn::Item::Mod(module) if module.ident != "game" => {
+                file.items = module.content?.1;
+                file.items.retain(|item| !matches!(item, syn::Item::Use(_)));
+                Some((module.ident.to_string(), prettyplease::unparse(&file)))
+            }
+            _ => None,
+        });
+    modules.collect()
+}
+
+#[test]
+fn generated_code_is_as_recorded() {
+    let modules = expand();
+    for (name, code) in &modules {
+        let record = Path::new(PACKAGE).join(format!("expansions/{name}.expanded.rs"));
+        if env::var("TRYBUILD").is_ok_and(|mode| mode == "overwrite") {
+            fs::write(&record, code).unwrap();
+        }
+        assert!(
+            fs::read_to_string(&record).unwrap() == *code,
+            "`{name}` now expands to\n\n{code}\nTo record that: TRYBUILD=overwrite cargo test -p subs-ui-tests"
+        );
+    }
+    let code = |module| &modules.iter().find(|(name, _)| name == module).unwrap().1;
+    let manual = fs::read_to_string(Path::new(PACKAGE).join("../docs/expansion.md")).unwrap();
+    assert!(
+        manual.contains(code("route_to_known")),
+        "copy `route_to_known.expanded.rs` into docs/expansion.md"
+    );
+    assert!(code("six_fields").lines().count() <= MOST_LINES_FOR_SIX_FIELDS);
+}
