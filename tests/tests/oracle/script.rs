@@ -341,6 +341,13 @@ impl Script {
         if rng.u8(..4) == 0 && !self.circles.is_empty() {
             // On the edge of someone's view, or the least step to either side of it.
             let (mut place, radius) = pick(rng, &self.circles);
+            if rng.bool() {
+                // Off the axes, where the order of rounding decides.
+                let heading = [0, 1, 2].map(|axis| f32::from(axis < axes) * (rng.f32() - 0.5));
+                let length = heading.iter().map(|step| step * step).sum::<f32>().sqrt();
+                place.at = [0, 1, 2].map(|axis| place.at[axis] + heading[axis] / length * radius);
+                return place;
+            }
             let coordinate = &mut place.at[rng.usize(..axes)];
             let edge = *coordinate + pick(rng, &[radius, -radius]);
             *coordinate = pick(rng, &[edge, edge, edge.next_up(), edge.next_down()]);
