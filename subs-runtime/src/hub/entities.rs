@@ -3,7 +3,8 @@
 use std::fmt;
 use std::num::NonZeroU64;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::interest::Place;
 use crate::codec::EntityId;
@@ -37,14 +38,17 @@ pub(super) struct Entity {
     despawned: bool,
 }
 
+/// Lies in the order of registration, which is about the order in which a game moves its entities.
+type Table = IndexMap<EntityId, Entity, FxBuildHasher>;
+
 #[derive(Default)]
 pub(super) struct Entities {
-    current: FxHashMap<EntityId, Entity>,
+    current: Table,
     by_net_id: FxHashMap<u64, EntityId>,
     /// Despawned in this tick. They stay in `current` until it ends.
     despawned: Vec<EntityId>,
     /// Registered under the id of one of `despawned`. They take over when the tick ends.
-    successors: FxHashMap<EntityId, Entity>,
+    successors: Table,
     issued: u64,
     /// The entity of every net id ever issued, in order. Only a test hub pays for this.
     pub history: Option<Vec<EntityId>>,
@@ -122,7 +126,7 @@ impl Entities {
 
     pub(super) fn despawn(&mut self, id: EntityId) {
         match self.current.get_mut(&id) {
-            Some(entity) if entity.despawned => drop(self.successors.remove(&id)),
+            Some(entity) if entity.despawned => drop(self.successors.swap_remove(&id)),
             Some(entity) => {
                 entity.despawned = true;
                 self.despawned.push(id);
@@ -137,10 +141,10 @@ impl Entities {
 
     pub(super) fn end_tick(&mut self) {
         for id in self.despawned.drain(..) {
-            if let Some(entity) = self.current.remove(&id) {
+            if let Some(entity) = self.current.swap_remove(&id) {
                 self.by_net_id.remove(&entity.net_id.get());
             }
-            if let Some(successor) = self.successors.remove(&id) {
+            if let Some(successor) = self.successors.swap_remove(&id) {
                 self.by_net_id.insert(successor.net_id.get(), id);
                 self.current.insert(id, successor);
             }

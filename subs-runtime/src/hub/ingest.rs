@@ -12,15 +12,13 @@ use crate::codec::{EntityId, varint};
 use crate::schema::{Delivery, Descriptor};
 use crate::wire::{SessionId, fill_holes};
 
-/// Offsets in a page are 32 bits wide, however many workers fill it.
-const MAX_PAGE_BYTES: usize = 1 << 31;
-
 pub(super) struct Ingest<'a> {
     pub descriptors: &'static [Descriptor],
     pub entities: &'a Entities,
     pub groups: &'a Groups,
     pub sessions: &'a Sessions,
     pub page: &'a mut Page,
+    pub finished: &'a mut Vec<u8>,
     pub routes: &'a mut Routes,
     pub ledger: &'a mut Ledger,
 }
@@ -36,13 +34,12 @@ impl Ingest<'_> {
             }
             self.take(batch, false);
         }
-        self.page.first_snapshot = self.page.spans.len() as u32;
+        self.page.end_ordered();
         for batch in batches.iter().filter(|batch| batch.has_snapshots) {
             self.take(batch, true);
         }
-        self.page.seal();
         self.routes.seal(self.sessions.slots());
-        self.ledger.hub.emitted += self.page.spans.len() as u64;
+        self.ledger.hub.emitted += self.page.len() as u64;
     }
 
     fn take(&mut self, batch: &Batch, snapshots: bool) {
@@ -53,33 +50,44 @@ impl Ingest<'_> {
             {
                 continue;
             }
-            let start = self.page.bytes.len();
             let largest =
                 record.bytes.len as usize + record.holes.len as usize * varint::len(u64::MAX);
-            if start + largest > MAX_PAGE_BYTES {
+            if !self.page.has_room(largest) {
                 self.ledger.count_drops(kind, DropCause::BufferFull, 1);
             } else if !self.route(record, batch) {
                 self.ledger.count_drops(kind, DropCause::UnknownEntity, 1);
             } else {
-                let holes = &batch.holes[record.holes.range()];
-                let net_id = |entity| self.entities.wire_id(entity);
-                fill_holes(
-                    &batch.bytes,
-                    record.bytes.range(),
-                    holes,
-                    net_id,
-                    &mut self.page.bytes,
-                );
-                self.page.finish_event(record.kind, start);
+                self.finish(record, batch);
                 self.ledger.events[kind].emitted += 1;
             }
         }
     }
 
+    #[inline]
+    fn finish(&mut self, record: &Record, batch: &Batch) {
+        let bytes = record.bytes.range();
+        if record.holes.len == 0 {
+            return self
+                .page
+                .push(record.kind, &batch.bytes[bytes.start..], bytes.len());
+        }
+        self.finished.clear();
+        let net_id = |entity| self.entities.wire_id(entity);
+        fill_holes(
+            &batch.bytes,
+            bytes,
+            &batch.holes[record.holes.range()],
+            net_id,
+            self.finished,
+        );
+        self.page
+            .push(record.kind, self.finished, self.finished.len());
+    }
+
     /// Files the page's next event, unless its route names only unknown entities.
     #[inline]
     fn route(&mut self, record: &Record, batch: &Batch) -> bool {
-        let event = self.page.spans.len() as u32;
+        let event = self.page.len() as u32;
         let (entities, sessions) = (self.entities, self.sessions);
         let hears_private = |session: &SessionId| sessions.hears_private(*session);
         match record.audience {

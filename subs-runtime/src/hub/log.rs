@@ -2,53 +2,138 @@
 
 use super::emitter::Span;
 
-/// An event this short is copied as exactly this many bytes, which beats a `memcpy` of its length.
-pub(super) const SHORT_EVENT: usize = 32;
+pub(super) const HEAD_LEN: usize = 32;
+/// The longest event that lies in its head.
+pub(super) const SHORT_EVENT: usize = HEAD_LEN - 1;
+const LONG: u8 = u8::MAX;
+
+/// A short event's bytes with its length in the last, or a long event's span with `LONG` there.
+///
+/// Copying all 32 bytes and advancing by the true length is one load and one store, which beats a
+/// `memcpy` of that length.
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+pub(super) struct Head(pub [u8; HEAD_LEN]);
+
+impl Head {
+    /// The event's length, if it lies here.
+    #[inline(always)]
+    pub(super) fn short_len(&self) -> Option<usize> {
+        Some(usize::from(self.0[SHORT_EVENT])).filter(|&len| len <= SHORT_EVENT)
+    }
+
+    #[inline]
+    fn long_span(&self) -> Span {
+        let [start, len, ..]: [u32; 8] = bytemuck::cast(self.0);
+        Span { start, len }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Label {
+    /// The event's position in its set.
+    kind: u32,
+    /// The first of the unbroken run of events of this kind that it is in.
+    run_start: u32,
+}
 
 /// One tick's finished events. An event is named by its position here.
 #[derive(Default)]
 pub(super) struct Page {
-    /// Once sealed, followed by `SHORT_EVENT` bytes of padding.
-    pub bytes: Vec<u8>,
-    pub spans: Vec<Span>,
-    /// Each event's position in its set.
-    pub kinds: Vec<u32>,
+    heads: Vec<Head>,
+    labels: Vec<Label>,
+    long_bytes: Vec<u8>,
     /// Snapshots come last, from here on, so one cut parts them from any sorted list of events.
-    pub first_snapshot: u32,
-    pub longest: usize,
+    first_snapshot: u32,
+    longest: usize,
 }
 
 impl Page {
-    /// Makes an event of the bytes that were appended from `start` on.
     #[inline]
-    pub(super) fn finish_event(&mut self, kind: u32, start: usize) {
-        self.longest = self.longest.max(self.bytes.len() - start);
-        self.spans.push(Span::new(start, self.bytes.len()));
-        self.kinds.push(kind);
+    pub(super) fn len(&self) -> usize {
+        self.heads.len()
     }
 
-    pub(super) fn seal(&mut self) {
-        self.bytes.extend_from_slice(&[0; SHORT_EVENT]);
+    #[inline]
+    pub(super) fn heads(&self) -> &[Head] {
+        &self.heads
+    }
+
+    /// The length of the longest event.
+    #[inline]
+    pub(super) fn longest(&self) -> usize {
+        self.longest
+    }
+
+    /// Whether 32 bits can still number another event of `len` bytes, and say where it lies.
+    #[inline]
+    pub(super) fn has_room(&self, len: usize) -> bool {
+        self.long_bytes.len() + len + self.len() <= i32::MAX as usize
+    }
+
+    /// Adds the event that is the first `len` of `bytes`. It is quicker if more bytes follow.
+    #[inline]
+    pub(super) fn push(&mut self, kind: u32, bytes: &[u8], len: usize) {
+        let run = self.labels.last().filter(|last| last.kind == kind);
+        let run_start = run.map_or(self.len() as u32, |last| last.run_start);
+        self.labels.push(Label { kind, run_start });
+        self.longest = self.longest.max(len);
+        let head = match bytes.first_chunk() {
+            Some(&padded) if len <= SHORT_EVENT => padded,
+            _ => self.head_for(&bytes[..len]),
+        };
+        self.heads.push_mut(Head(head)).0[SHORT_EVENT] =
+            if len <= SHORT_EVENT { len as u8 } else { LONG };
+    }
+
+    fn head_for(&mut self, event: &[u8]) -> [u8; HEAD_LEN] {
+        if event.len() <= SHORT_EVENT {
+            let mut head = [0; HEAD_LEN];
+            head[..event.len()].copy_from_slice(event);
+            return head;
+        }
+        let start = self.long_bytes.len() as u32;
+        self.long_bytes.extend_from_slice(event);
+        bytemuck::cast([start, event.len() as u32, 0, 0, 0, 0, 0, 0])
+    }
+
+    /// Says that only snapshots are pushed from here on.
+    pub(super) fn end_ordered(&mut self) {
+        self.first_snapshot = self.len() as u32;
     }
 
     #[inline]
     pub(super) fn len_of(&self, event: u32) -> usize {
-        self.spans[event as usize].len as usize
+        let head = &self.heads[event as usize];
+        head.short_len().unwrap_or(head.long_span().len as usize)
     }
 
+    #[inline]
     pub(super) fn bytes_of(&self, event: u32) -> &[u8] {
-        &self.bytes[self.spans[event as usize].range()]
+        let head = &self.heads[event as usize];
+        head.short_len().map_or_else(
+            || &self.long_bytes[head.long_span().range()],
+            |len| &head.0[..len],
+        )
     }
 
     #[inline]
     pub(super) fn kind_of(&self, event: u32) -> usize {
-        self.kinds[event as usize] as usize
+        self.labels[event as usize].kind as usize
+    }
+
+    /// The kind of all of the sorted `events`, if they lie in one run of it, as they do when one
+    /// system emitted them.
+    #[inline]
+    pub(super) fn kind_of_all(&self, events: &[u32]) -> Option<usize> {
+        let last = self.labels[*events.last()? as usize];
+        (last.run_start <= events[0]).then_some(last.kind as usize)
     }
 
     /// Parts a sorted list into its ordered events and its snapshots.
     #[inline]
     pub(super) fn split<'a>(&self, events: &'a [u32]) -> (&'a [u32], &'a [u32]) {
-        if self.first_snapshot as usize == self.spans.len() {
+        if self.first_snapshot as usize == self.len() {
             return (events, &[]);
         }
         events.split_at(events.partition_point(|&event| event < self.first_snapshot))
@@ -100,9 +185,9 @@ impl Log {
     pub(super) fn blank_page(&mut self, tick: u64) -> &mut Page {
         let position = self.position(tick);
         let page = &mut self.pages[position];
-        page.bytes.clear();
-        page.spans.clear();
-        page.kinds.clear();
+        page.heads.clear();
+        page.labels.clear();
+        page.long_bytes.clear();
         page.longest = 0;
         page
     }

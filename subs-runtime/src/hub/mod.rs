@@ -19,6 +19,7 @@ mod routing;
 mod scene;
 pub(crate) mod seam;
 mod sessions;
+mod simd;
 mod state;
 pub(crate) mod stats;
 mod world;
@@ -246,7 +247,7 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
     /// The future is ready when every link has ended, within [`Config::close_timeout`]. Each
     /// session's `Left` can then be taken as usual.
     pub fn shutdown(&mut self) -> Shutdown {
-        for session in self.world.each_session() {
+        for session in self.world.sessions.iter_mut() {
             session
                 .outbox
                 .kick(Closed::by_server(CloseCode::SHUTDOWN, Shutdown::REASON));
@@ -302,7 +303,8 @@ impl<Events, Commands, Auth> Hub<Events, Commands, Auth> {
         mailboxes.extend(self.inputs.inbox().newcomers());
         mailboxes.extend(
             self.world
-                .each_session()
+                .sessions
+                .iter_mut()
                 .map(|session| Arc::clone(&session.outbox.mailbox)),
         );
         for mailbox in mailboxes {

@@ -53,7 +53,43 @@ impl Session {
 pub(super) struct Sessions {
     pub views: Vec<View>,
     pub by_slot: Vec<Option<Session>>,
+    /// Whether each session may need its turn in a tick that brings it nothing, so that idle ones
+    /// are not looked at. Handing one out to be changed sets it.
+    restless: Vec<bool>,
     len: usize,
+}
+
+/// A range of slots, which starts with a shelf's first seat.
+pub(super) struct Slots<'a> {
+    pub first: usize,
+    pub views: &'a [View],
+    pub sessions: &'a mut [Option<Session>],
+    pub restless: &'a mut [bool],
+}
+
+#[cfg(feature = "rayon")]
+impl Slots<'_> {
+    pub(super) fn split_at(self, index: usize) -> (Self, Self) {
+        let (views, sessions, restless) = (
+            self.views.split_at(index),
+            self.sessions.split_at_mut(index),
+            self.restless.split_at_mut(index),
+        );
+        (
+            Self {
+                first: self.first,
+                views: views.0,
+                sessions: sessions.0,
+                restless: restless.0,
+            },
+            Self {
+                first: self.first + index,
+                views: views.1,
+                sessions: sessions.1,
+                restless: restless.1,
+            },
+        )
+    }
 }
 
 impl Sessions {
@@ -100,7 +136,22 @@ impl Sessions {
 
     pub(super) fn get_mut(&mut self, id: SessionId) -> Option<&mut Session> {
         self.interest(id)?;
+        self.restless[id.slot()] = true;
         self.by_slot[id.slot()].as_mut()
+    }
+
+    pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut Session> {
+        self.restless.fill(true);
+        self.by_slot.iter_mut().flatten()
+    }
+
+    pub(super) fn all_slots(&mut self) -> Slots<'_> {
+        Slots {
+            first: 0,
+            views: &self.views,
+            sessions: &mut self.by_slot,
+            restless: &mut self.restless,
+        }
     }
 
     pub(super) fn ids(&self) -> impl Iterator<Item = SessionId> {
@@ -118,6 +169,7 @@ impl Sessions {
         }
         if self.slots() <= id.slot() {
             self.views.resize(id.slot() + 1, View::vacant());
+            self.restless.resize(id.slot() + 1, false);
             self.by_slot.resize_with(id.slot() + 1, || None);
         }
         self.views[id.slot()].session = id;

@@ -11,11 +11,17 @@ use crate::codec::EncodeCause;
 /// Snapshots, the `#[net(unreliable)]` events, are counted apart from those.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
+#[repr(C)]
 pub struct Traffic {
     /// Events that concerned the session.
     pub routed: u64,
     /// Events handed to its link.
     pub delivered: u64,
+    /// Frames handed to its link.
+    pub frames: u64,
+    /// Bytes in those frames and in datagrams, without the link's own framing.
+    pub bytes: u64,
+
     /// Events that left the log before the session could take them.
     pub lost: u64,
     /// Events that were still waiting when it closed.
@@ -24,10 +30,7 @@ pub struct Traffic {
     pub snapshots_delivered: u64,
     /// Snapshots left out, because of their budget or a skip.
     pub snapshots_cut: u64,
-    /// Frames handed to its link.
-    pub frames: u64,
-    /// Bytes in those frames and in datagrams, without the link's own framing.
-    pub bytes: u64,
+
     /// Ticks that had something for the session when it could not take a frame.
     pub skips: u64,
 }

@@ -10,14 +10,11 @@ use super::ingest::Ingest;
 use super::ledger::Ledger;
 use super::log::Log;
 use super::routing::Routes;
-use super::sessions::{Session, Sessions};
+use super::sessions::{Sessions, Slots};
+use super::simd::Lanes;
 use super::state::States;
 use super::stats::{TickReport, Traffic};
 use crate::schema::Descriptor;
-
-/// With fewer sessions than this for each, waking more threads costs more than it saves.
-#[cfg(feature = "rayon")]
-const MIN_SLOTS_PER_SHARD: usize = 512;
 
 pub(super) struct World {
     /// The tick that is being built.
@@ -30,7 +27,10 @@ pub(super) struct World {
     pub batches: Vec<Batch>,
     pub states: States,
     descriptors: &'static [Descriptor],
+    lanes: Lanes,
     log: Log,
+    /// Room to put the net ids into one event.
+    finished: Vec<u8>,
     routes: Routes,
     shards: Vec<Shard>,
 }
@@ -50,6 +50,8 @@ impl World {
             batches: Vec::new(),
             states: States::default(),
             descriptors: events,
+            lanes: Lanes::detect(config),
+            finished: Vec::new(),
             log: Log::new(config.log_ticks),
             routes: Routes::default(),
             shards: vec![Shard::default()],
@@ -64,6 +66,7 @@ impl World {
             groups: &self.groups,
             sessions: &self.sessions,
             page: self.log.blank_page(self.tick),
+            finished: &mut self.finished,
             routes: &mut self.routes,
             ledger: &mut self.ledger,
         }
@@ -100,9 +103,11 @@ impl World {
     }
 
     fn deliver(&mut self, config: &Config) -> Traffic {
+        self.shards.iter_mut().for_each(Shard::reclaim);
         let round = Round {
             tick: self.tick,
             config,
+            lanes: self.lanes,
             descriptors: self.descriptors,
             log: &self.log,
             page: self.log.page(self.tick),
@@ -111,40 +116,43 @@ impl World {
             stall_ticks: config.ticks_in(config.stall_limit),
         };
         let mut traffic = Traffic::default();
-        for shard in run_shards(&mut self.shards, &round, &mut self.sessions) {
+        self.shards
+            .resize_with(shard_count(config, self.sessions.slots()), Shard::default);
+        run_shards(&mut self.shards, &round, self.sessions.all_slots());
+        for shard in &self.shards {
             shard.report(&mut traffic, &mut self.ledger);
         }
         traffic
     }
+}
 
-    pub(super) fn each_session(&mut self) -> impl Iterator<Item = &mut Session> {
-        self.sessions.by_slot.iter_mut().flatten()
+#[cfg(not(feature = "rayon"))]
+fn shard_count(_: &Config, _: usize) -> usize {
+    1
+}
+
+#[cfg(feature = "rayon")]
+fn shard_count(config: &Config, slots: usize) -> usize {
+    /// With fewer sessions than this for each, waking more threads costs more than it saves.
+    const MIN_SLOTS_PER_SHARD: usize = 512;
+    if config.parallel {
+        (slots / MIN_SLOTS_PER_SHARD).clamp(1, rayon::current_num_threads())
+    } else {
+        1
     }
 }
 
-/// Gives the shards that ran.
-fn run_shards<'a>(
-    shards: &'a mut Vec<Shard>,
-    round: &Round<'_>,
-    sessions: &mut Sessions,
-) -> &'a [Shard] {
+fn run_shards(shards: &mut [Shard], round: &Round<'_>, slots: Slots<'_>) {
     #[cfg(feature = "rayon")]
-    if round.config.parallel && sessions.slots() >= 2 * MIN_SLOTS_PER_SHARD {
-        use rayon::prelude::*;
-
-        let wanted = rayon::current_num_threads().min(sessions.slots() / MIN_SLOTS_PER_SHARD);
-        let len = sessions.slots().div_ceil(wanted);
-        shards.resize_with(sessions.slots().div_ceil(len), Shard::default);
-        let ranges = sessions
-            .views
-            .par_chunks(len)
-            .zip(sessions.by_slot.par_chunks_mut(len));
-        (shards.par_iter_mut().zip(ranges).enumerate()).for_each(
-            |(index, (shard, (views, sessions)))| shard.run(round, index * len, views, sessions),
+    if shards.len() > 1 {
+        let share = slots.views.len() / shards.len() * (shards.len() / 2);
+        let (low, high) = slots.split_at(share.next_multiple_of(super::seam::SEATS));
+        let (low_shards, high_shards) = shards.split_at_mut(shards.len() / 2);
+        rayon::join(
+            || run_shards(low_shards, round, low),
+            || run_shards(high_shards, round, high),
         );
-        return shards;
+        return;
     }
-    shards.truncate(1);
-    shards[0].run(round, 0, &sessions.views, &mut sessions.by_slot);
-    shards
+    shards[0].run(round, slots);
 }

@@ -69,7 +69,8 @@ pub(super) async fn run<Auth>(
         () = pump.watch(datagrams) => {}
         () = pump.exchange(sender, receiver) => {}
     }
-    pump.port.ending = lock(&pump.state).ending.take();
+    let ending = lock(&pump.state).ending.take();
+    pump.port.set_ending(ending);
 }
 
 impl<Auth> Pump<Auth> {

@@ -65,7 +65,7 @@ struct LinkState<Auth> {
 impl<Auth> LinkState<Auth> {
     fn end(&mut self, closed: Closed) {
         if let Some(mut port) = self.port.take() {
-            port.ending = Some(closed.clone());
+            port.set_ending(Some(closed.clone()));
             self.closed = Some(closed);
         }
     }

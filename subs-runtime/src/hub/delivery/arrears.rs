@@ -2,16 +2,18 @@
 
 use std::collections::VecDeque;
 
-use bytes::{Buf, BytesMut};
+use zerocopy::{FromBytes, Immutable, IntoBytes};
 
+use super::Round;
+use super::frame::FrameWriter;
 use super::tally::Tally;
-use super::{Frame, Round};
+use crate::hub::stats::Traffic;
 use crate::schema::Delivery;
 use crate::wire::block;
 
 /// What [`Config::max_backlog_bytes`](crate::Config::max_backlog_bytes) charges beside an event's bytes.
 const KEPT_COST: usize = 16;
-const _: () = assert!(size_of::<Kept>() <= KEPT_COST);
+const _: () = assert!(size_of::<Kept>() == KEPT_COST);
 
 #[derive(Default)]
 pub(super) struct Arrears {
@@ -19,9 +21,10 @@ pub(super) struct Arrears {
     events: VecDeque<u32>,
     /// Which tick's page each stretch of `events` is in.
     runs: VecDeque<Run>,
-    /// Reliable events that outlived the log. They are older than all of `events`.
-    backlog: VecDeque<Kept>,
-    backlog_bytes: BytesMut,
+    /// Reliable events that outlived the log, each after its [`Kept`]. They are older than all of
+    /// `events`. One buffer, so that its capacity can be held to the limit.
+    backlog: VecDeque<u8>,
+    backlog_events: usize,
     /// Losses that the session has yet to be told of.
     untold: u64,
 }
@@ -31,18 +34,28 @@ struct Run {
     len: usize,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, FromBytes, IntoBytes, Immutable)]
+#[repr(C)]
 struct Kept {
     tick: u64,
     kind: u32,
     len: u32,
 }
 
+impl Kept {
+    /// Splits the first event and its bytes off `backlog`.
+    fn first(backlog: &[u8]) -> Option<(Self, &[u8], &[u8])> {
+        let (kept, rest) = Self::read_from_prefix(backlog).ok()?;
+        let (bytes, rest) = rest.split_at(kept.len as usize);
+        Some((kept, bytes, rest))
+    }
+}
+
 pub(super) struct BacklogOverflow;
 
 impl Arrears {
     pub(super) fn waiting(&self) -> usize {
-        self.events.len() + self.backlog.len()
+        self.events.len() + self.backlog_events
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -50,6 +63,7 @@ impl Arrears {
     }
 
     pub(super) fn push(&mut self, tick: u64, events: &[u32]) {
+        self.events.reserve_exact(events.len());
         self.events.extend(events);
         self.runs.push_back(Run {
             tick,
@@ -70,11 +84,11 @@ impl Arrears {
     }
 
     /// Lets go of the tick that has just left the log: its reliable events move to the backlog,
-    /// and the rest are added to `lost`.
+    /// and the rest are lost.
     pub(super) fn expire(
         &mut self,
         round: &Round<'_>,
-        lost: &mut u64,
+        traffic: &mut Traffic,
         tally: &mut Tally,
     ) -> Result<(), BacklogOverflow> {
         let Some(run) = self
@@ -89,17 +103,22 @@ impl Arrears {
             let kind = page.kind_of(event);
             if round.descriptors[kind].delivery == Delivery::Reliable {
                 let bytes = page.bytes_of(event);
-                let cost =
-                    self.backlog_bytes.len() + bytes.len() + (self.backlog.len() + 1) * KEPT_COST;
-                if cost > round.config.max_backlog_bytes {
+                let (held, limit) = (self.backlog.len(), round.config.max_backlog_bytes);
+                let cost = held + KEPT_COST + bytes.len();
+                if cost > limit {
                     break;
                 }
-                self.backlog.push_back(Kept {
+                if cost > self.backlog.capacity() {
+                    self.backlog.reserve_exact((2 * cost).min(limit) - held);
+                }
+                let kept = Kept {
                     tick: run.tick,
                     kind: kind as u32,
                     len: bytes.len() as u32,
-                });
-                self.backlog_bytes.extend_from_slice(bytes);
+                };
+                self.backlog.extend(kept.as_bytes());
+                self.backlog.extend(bytes);
+                self.backlog_events += 1;
             } else {
                 tally.count_lost(kind);
                 newly_lost += 1;
@@ -108,7 +127,7 @@ impl Arrears {
         }
         self.events.drain(..expired);
         self.untold += newly_lost;
-        *lost += newly_lost;
+        tally.count(traffic, |traffic| traffic.lost += newly_lost);
         if expired == run.len {
             Ok(())
         } else {
@@ -116,7 +135,7 @@ impl Arrears {
         }
     }
 
-    pub(super) fn write_losses(&mut self, frame: &mut Frame) {
+    pub(super) fn write_losses(&mut self, frame: &mut FrameWriter) {
         let count = std::mem::take(&mut self.untold);
         if count > 0 {
             frame.push_block(block::LOST, |frame| frame.push_varint(count));
@@ -127,7 +146,7 @@ impl Arrears {
     pub(super) fn write_events(
         &mut self,
         round: &Round<'_>,
-        frame: &mut Frame,
+        frame: &mut FrameWriter,
         cap: usize,
         tally: &mut Tally,
     ) -> usize {
@@ -142,45 +161,49 @@ impl Arrears {
     fn write_backlog(
         &mut self,
         round: &Round<'_>,
-        frame: &mut Frame,
+        frame: &mut FrameWriter,
         cap: usize,
         tally: &mut Tally,
     ) {
-        while let Some(&Kept { tick, .. }) = self.backlog.front() {
+        let mut unsent = &*self.backlog.make_contiguous();
+        while let Some((Kept { tick, len, .. }, ..)) = Kept::first(unsent) {
             let age = round.tick - tick;
-            let room = frame.room_for_events(age, cap);
-            let mut len = 0;
-            while let Some(kept) = self
-                .backlog
-                .pop_front_if(|kept| kept.tick == tick && len + kept.len as usize <= room)
-            {
-                tally.count_delivered(kept.kind as usize, kept.len as usize, 1);
-                len += kept.len as usize;
-            }
-            if len == 0 {
-                return;
+            let mut room = frame.room_for_events(age, cap);
+            if len as usize > room {
+                break;
             }
             frame.push_block(block::EVENTS, |frame| {
                 frame.push_varint(age);
-                frame.push(&self.backlog_bytes[..len]);
+                while let Some((kept, bytes, rest)) = Kept::first(unsent)
+                    && kept.tick == tick
+                    && bytes.len() <= room
+                {
+                    tally.count_delivered(kept.kind as usize, 1, bytes.len());
+                    frame.push(bytes);
+                    (unsent, room) = (rest, room - bytes.len());
+                    self.backlog_events -= 1;
+                }
             });
-            self.backlog_bytes.advance(len);
         }
+        let left = unsent.len();
+        self.backlog.drain(..self.backlog.len() - left);
     }
 
     fn write_logged(
         &mut self,
         round: &Round<'_>,
-        frame: &mut Frame,
+        frame: &mut FrameWriter,
         cap: usize,
         tally: &mut Tally,
     ) {
         while let Some(run) = self.runs.front_mut() {
             let page = round.log.page(run.tick);
             let events = &self.events.make_contiguous()[..run.len];
-            let written = frame.push_events(round.tick - run.tick, page, events, cap, |event| {
-                tally.count_delivered(page.kind_of(event), page.len_of(event), 1);
-            });
+            let (written, _) =
+                frame.push_events(round.lanes, round.tick - run.tick, page, events, cap);
+            for &event in &events[..written] {
+                tally.count_delivered(page.kind_of(event), 1, page.len_of(event));
+            }
             self.events.drain(..written);
             run.len -= written;
             if run.len > 0 {

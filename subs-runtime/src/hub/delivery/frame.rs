@@ -1,54 +1,53 @@
-//! A `TICK` message under construction. Copying events into it is the tick's innermost loop.
+//! Writes `TICK` messages end to end. Copying events into them is the tick's innermost loop.
 
 use crate::codec::varint;
-use crate::hub::log::{Page, SHORT_EVENT};
+use crate::hub::log::{HEAD_LEN, Head, Page, SHORT_EVENT};
+use crate::hub::simd::Lanes;
 use crate::wire::block::{self, HEADER_LEN};
 use crate::wire::message::{self, TICK};
 
 #[derive(Default)]
-pub(crate) struct Frame {
+pub(super) struct FrameWriter {
     /// Never shrinks, so that a copy may run past the frame's end without zeroing anything first.
-    buffer: Vec<u8>,
-    len: usize,
+    pub buffer: Vec<u8>,
+    /// Where the latest frame starts and ends.
+    pub start: usize,
+    pub end: usize,
 }
 
-impl Frame {
-    #[inline]
-    pub(crate) fn bytes(&self) -> &[u8] {
-        &self.buffer[..self.len]
-    }
-
+impl FrameWriter {
+    /// The length of the latest frame.
     #[inline]
     pub(super) fn len(&self) -> usize {
-        self.len
+        self.end - self.start
     }
 
     #[inline]
-    pub(super) fn start(&mut self, tick: u64) {
-        self.len = 0;
+    pub(super) fn start_frame(&mut self, tick: u64) {
+        self.start = self.end;
         self.push(&message::numbered(TICK, tick as u32));
     }
 
     #[inline]
     fn room(&mut self, len: usize) -> &mut [u8] {
-        if self.buffer.len() < self.len + len {
-            self.grow(self.len + len);
+        if self.buffer.len() < self.end + len {
+            self.grow(self.end + len);
         }
-        &mut self.buffer[self.len..]
+        &mut self.buffer[self.end..][..len]
     }
 
     #[cold]
     fn grow(&mut self, len: usize) {
-        // An eighth to spare, where doubling would waste half of every session's buffer.
-        let len = len + len / 8 + 64;
+        // An eighth to spare, where doubling could waste half of a large arena.
+        let len = len + len / 8 + 1024;
         self.buffer.reserve_exact(len - self.buffer.len());
         self.buffer.resize(len, 0);
     }
 
     #[inline]
     pub(super) fn push(&mut self, bytes: &[u8]) {
-        self.room(bytes.len())[..bytes.len()].copy_from_slice(bytes);
-        self.len += bytes.len();
+        self.room(bytes.len()).copy_from_slice(bytes);
+        self.end += bytes.len();
     }
 
     #[inline]
@@ -61,76 +60,114 @@ impl Frame {
     }
 
     /// Appends a block whose contents `fill` pushes.
-    #[inline]
+    #[inline(always)]
     pub(super) fn push_block(&mut self, kind: u8, fill: impl FnOnce(&mut Self)) {
-        self.push(&[0; HEADER_LEN]);
-        let start = self.len;
+        let header = self.end;
+        self.end += HEADER_LEN;
         fill(self);
-        self.buffer[start - HEADER_LEN..start]
-            .copy_from_slice(&block::header(kind, self.len - start));
+        let len = self.end - header - HEADER_LEN;
+        self.buffer[header..][..HEADER_LEN].copy_from_slice(&block::header(kind, len));
     }
 
     /// The bytes left under `cap` for the events of a new `EVENTS` block.
     #[inline]
     pub(super) fn room_for_events(&self, age: u64, cap: usize) -> usize {
-        cap.saturating_sub(self.len + HEADER_LEN + varint::len(age))
+        cap.saturating_sub(self.len() + HEADER_LEN + varint::len(age))
     }
 
-    /// Appends an `EVENTS` block with as many of `events` as fit under `cap`, and says how many.
-    #[inline]
+    /// Appends an `EVENTS` block with as many of `events` as fit under `cap`. Says how many those
+    /// are, and how many bytes they take.
+    #[inline(always)]
     pub(super) fn push_events(
         &mut self,
+        lanes: Lanes,
         age: u64,
         page: &Page,
         events: &[u32],
         cap: usize,
-        on_copy: impl FnMut(u32),
-    ) -> usize {
+    ) -> (usize, usize) {
         let room = self.room_for_events(age, cap);
-        let at_most = events.len().saturating_mul(page.longest);
-        let (count, bytes) = if page.longest <= SHORT_EVENT && at_most <= room {
+        let at_most = events.len().saturating_mul(page.longest());
+        let (count, mut bytes) = if at_most <= room {
             (events.len(), at_most)
         } else {
             page.prefix_within(events, room)
         };
         if count > 0 {
-            self.push_block(block::EVENTS, |frame| {
-                frame.push_varint(age);
-                frame.copy(page, &events[..count], bytes, on_copy);
-            });
+            self.push_block(
+                block::EVENTS,
+                #[inline(always)]
+                |frame| {
+                    frame.push_varint(age);
+                    bytes = frame.copy(lanes, page, &events[..count], bytes);
+                },
+            );
         }
-        count
+        (count, bytes)
     }
 
-    /// Appends `events`, which take `at_most` bytes.
-    #[inline]
+    /// Appends `events`, which take `at_most` bytes, and says how many they did take.
+    #[inline(always)]
     pub(super) fn copy(
         &mut self,
+        lanes: Lanes,
         page: &Page,
         events: &[u32],
         at_most: usize,
-        mut on_copy: impl FnMut(u32),
-    ) {
-        let (spans, bytes) = (&page.spans[..], &page.bytes[..]);
-        let out = self.room(at_most + SHORT_EVENT);
-        let mut end = 0;
-        for &event in events {
-            let span = spans[event as usize];
-            let (start, len) = (span.start as usize, span.len as usize);
-            if len <= SHORT_EVENT {
-                out[end..end + SHORT_EVENT].copy_from_slice(&bytes[start..start + SHORT_EVENT]);
-            } else {
-                copy_long(&mut out[end..end + len], &bytes[start..start + len]);
-            }
-            end += len;
-            on_copy(event);
-        }
-        self.len += end;
+    ) -> usize {
+        let out = self.room(at_most + BATCH * HEAD_LEN);
+        let len = lanes.run(
+            #[inline(always)]
+            |_| {
+                if page.longest() <= SHORT_EVENT {
+                    copy_short(page, events, out)
+                } else {
+                    copy_any(page, events, out)
+                }
+            },
+        );
+        self.end += len;
+        len
     }
 }
 
-/// Kept out of line, or the compiler would merge both arms of the loop into one `memcpy`.
-#[inline(never)]
-fn copy_long(to: &mut [u8], from: &[u8]) {
-    to.copy_from_slice(from);
+/// How many events share one bounds check on the output.
+const BATCH: usize = 4;
+
+#[inline(always)]
+fn copy_short(page: &Page, events: &[u32], out: &mut [u8]) -> usize {
+    let (batches, rest) = events.as_chunks::<BATCH>();
+    let mut end = 0;
+    for batch in batches {
+        end += copy_batch(page.heads(), batch, &mut out[end..]);
+    }
+    end + copy_batch(page.heads(), rest, &mut out[end..])
+}
+
+#[inline(always)]
+fn copy_batch(heads: &[Head], events: &[u32], out: &mut [u8]) -> usize {
+    let out = &mut out[..BATCH * HEAD_LEN];
+    let mut len = 0;
+    for &event in events {
+        let head = &heads[event as usize].0;
+        out[len..len + HEAD_LEN].copy_from_slice(head);
+        // The mask changes nothing, but shows the compiler that the next copy is in bounds.
+        len += usize::from(head[SHORT_EVENT]) & SHORT_EVENT;
+    }
+    len
+}
+
+#[inline(always)]
+fn copy_any(page: &Page, events: &[u32], out: &mut [u8]) -> usize {
+    let mut end = 0;
+    for &event in events {
+        let head = &page.heads()[event as usize];
+        out[end..][..HEAD_LEN].copy_from_slice(&head.0);
+        end += head.short_len().unwrap_or_else(|| {
+            let bytes = page.bytes_of(event);
+            out[end..][..bytes.len()].copy_from_slice(bytes);
+            bytes.len()
+        });
+    }
+    end
 }

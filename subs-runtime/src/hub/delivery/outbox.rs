@@ -1,34 +1,42 @@
 //! One session's turn in a tick: a frame, a skip, or a farewell.
 
 use std::collections::VecDeque;
+use std::mem::offset_of;
 use std::sync::Arc;
 
-use super::arrears::{Arrears, BacklogOverflow};
-use super::snapshots::Selection;
+use super::arrears::Arrears;
+use super::frame::FrameWriter;
 use super::tally::Tally;
-use super::{Frame, Round};
-use crate::hub::seam::Mailbox;
+use super::{Frame, Round, Workbench};
+use crate::hub::seam::{Mailbox, Shelf};
 use crate::hub::state::State;
 use crate::hub::stats::Traffic;
 use crate::wire::{CloseCode, Closed, block};
 
+/// All that an ordinary frame touches is in the first cache line.
+#[repr(C, align(64))]
 pub(in crate::hub) struct Outbox {
-    pub mailbox: Arc<Mailbox>,
+    pub last_frame: Option<u64>,
+    pub(super) shelf: Arc<Shelf>,
     phase: Phase,
-    /// Whether `arrears` has anything, kept here so that an idle session is not looked into.
+    /// Whether `arrears` has anything.
     behind: bool,
+    skips_in_a_row: u32,
+    pub traffic: Traffic,
+    pub mailbox: Arc<Mailbox>,
     /// Made at the first skip, and then kept for its buffers.
     arrears: Option<Box<Arrears>>,
-    pub last_frame: Option<u64>,
-    skips_in_a_row: u64,
+    kick: Option<Box<Closed>>,
     snapshot_rotation: usize,
-    pub traffic: Traffic,
 }
 
+const _: () = assert!(offset_of!(Outbox, traffic.bytes) < 64);
+
+#[derive(PartialEq)]
 enum Phase {
     Open,
     /// Still routed in this tick, at whose end it gets its farewell.
-    Kicked(Box<Closed>),
+    Kicked,
     /// Only waits for its link to end.
     Closed,
 }
@@ -36,6 +44,8 @@ enum Phase {
 impl Outbox {
     pub(in crate::hub) fn new(mailbox: Arc<Mailbox>) -> Self {
         Self {
+            shelf: Arc::clone(&mailbox.shelf),
+            kick: None,
             mailbox,
             phase: Phase::Open,
             behind: false,
@@ -54,195 +64,226 @@ impl Outbox {
     }
 
     pub(in crate::hub) fn is_open(&self) -> bool {
-        matches!(self.phase, Phase::Open)
+        self.phase == Phase::Open
     }
 
     /// The first kick stands.
     pub(in crate::hub) fn kick(&mut self, closed: Closed) {
         if self.is_open() {
-            self.phase = Phase::Kicked(Box::new(closed));
+            (self.phase, self.kick) = (Phase::Kicked, Some(Box::new(closed)));
         }
     }
 
     /// Gives up all that waits, and says how many events that was.
     pub(in crate::hub) fn abandon(&mut self) -> u64 {
-        self.arrears
-            .as_mut()
-            .map_or(0, |arrears| arrears.abandon() as u64)
+        let Some(arrears) = &mut self.arrears else {
+            return 0;
+        };
+        let abandoned = arrears.abandon();
+        self.behind = !arrears.is_empty();
+        abandoned as u64
     }
 
     /// Whether it needs its turn even in a tick that brings it nothing.
     #[inline]
     pub(super) fn needs_attention(&self) -> bool {
-        self.behind || matches!(self.phase, Phase::Kicked(_))
+        self.behind || self.phase == Phase::Kicked
     }
 
-    #[inline]
+    /// `index` is the session's position in its shard, which starts with a shelf's first seat.
+    #[inline(never)]
     pub(super) fn deliver(
         &mut self,
         round: &Round<'_>,
+        index: usize,
         heard: &[u32],
         state: State<'_>,
-        snapshots: &mut Selection,
-        tally: &mut Tally,
+        bench: &mut Workbench,
     ) {
-        if matches!(self.phase, Phase::Closed) {
+        if self.phase == Phase::Closed {
             return;
         }
-        let (fresh, unreliable) = round.page.split(heard);
-        let mut traffic = Traffic {
-            routed: fresh.len() as u64,
-            ..Traffic::default()
-        };
-
-        if self.behind
-            && let Some(arrears) = &mut self.arrears
-            && let Err(BacklogOverflow) = arrears.expire(round, &mut traffic.lost, tally)
-        {
-            traffic.abandoned += fresh.len() as u64;
-            self.give_up(
-                CloseCode::BACKLOG_OVERFLOW,
-                "too many reliable events were waiting",
-                &mut traffic,
-            );
-        } else {
-            if !unreliable.is_empty() {
-                snapshots.choose(
+        let (fresh, snapshots) = round.page.split(heard);
+        bench.tally.count(&mut self.traffic, |traffic| {
+            traffic.routed += fresh.len() as u64
+        });
+        if !self.behind || self.expire(round, fresh, &mut bench.tally) {
+            if !snapshots.is_empty() {
+                let (rotation, traffic) = (&mut self.snapshot_rotation, &mut self.traffic);
+                bench.snapshots.choose(
                     round,
-                    unreliable,
-                    &mut self.snapshot_rotation,
+                    snapshots,
+                    rotation,
                     &self.mailbox,
-                    &mut traffic,
-                    tally,
+                    traffic,
+                    &mut bench.tally,
                 );
             }
             if !fresh.is_empty()
                 || self.behind
                 || state.needs_attention()
-                || snapshots.block_len() > 0
+                || bench.snapshots.block_len() > 0
             {
+                let state = match state {
+                    State::Written(state) => Some(state),
+                    State::NotAsked => self.shelf.is_ready(index).then_some(&[][..]),
+                    State::Skipped => None,
+                };
                 match state {
-                    State::Written(state) => {
-                        self.send(round, fresh, state, snapshots, &mut traffic, tally)
-                    }
-                    State::NotAsked if self.mailbox.is_ready() => {
-                        self.send(round, fresh, &[], snapshots, &mut traffic, tally)
-                    }
-                    State::NotAsked | State::Skipped => {
-                        self.skip(round, fresh, snapshots, &mut traffic, tally)
-                    }
+                    Some(state) => self.send(round, index, fresh, state, bench),
+                    None => self.skip(round, fresh, bench),
                 }
             }
         }
-        if let Phase::Kicked(_) = self.phase {
-            self.bid_farewell(round, &mut traffic, tally);
+        if self.phase == Phase::Kicked {
+            bench.kicked.push(index);
         }
-        self.traffic.add(&traffic);
-        tally.traffic.add(&traffic);
+    }
+
+    /// Lets go of what has left the log, and tells whether the session has survived that.
+    fn expire(&mut self, round: &Round<'_>, fresh: &[u32], tally: &mut Tally) -> bool {
+        let overflowed = self
+            .arrears
+            .as_mut()
+            .is_some_and(|arrears| arrears.expire(round, &mut self.traffic, tally).is_err());
+        if overflowed {
+            self.give_up(
+                CloseCode::BACKLOG_OVERFLOW,
+                "too many reliable events were waiting",
+                fresh,
+                tally,
+            );
+        }
+        !overflowed
     }
 
     #[inline(always)]
     fn send(
         &mut self,
         round: &Round<'_>,
+        index: usize,
         fresh: &[u32],
         state: &[u8],
-        snapshots: &mut Selection,
-        traffic: &mut Traffic,
-        tally: &mut Tally,
+        bench: &mut Workbench,
     ) {
+        let Workbench {
+            arena,
+            snapshots,
+            tally,
+            ..
+        } = bench;
         let cap = round.config.max_frame_bytes - snapshots.block_len();
-        let mut arrears = self.arrears.as_deref_mut().filter(|_| self.behind);
-        let mut sent = 0;
-        self.mailbox.publish_frame(|frame| {
-            frame.start(round.tick);
-            if let Some(arrears) = &mut arrears {
-                arrears.write_losses(frame);
-            }
-            if !state.is_empty() {
-                frame.push_block(block::STATE, |frame| frame.push(state));
-            }
-            if let Some(arrears) = &mut arrears {
-                traffic.delivered += arrears.write_events(round, frame, cap, tally) as u64;
-                self.behind = !arrears.is_empty();
-            }
-            if !self.behind {
-                let deliveries = &mut tally.by_event[..round.page.spans.len()];
-                sent = frame.push_events(0, round.page, fresh, cap, |event| {
-                    deliveries[event as usize] += 1
-                });
-            }
-            if snapshots.block_len() > 0 {
-                snapshots.write(round, frame, traffic, tally);
-            }
+        let frame = &mut arena.writer;
+        frame.start_frame(round.tick);
+        if self.behind || !state.is_empty() {
+            self.write_past(round, frame, state, cap, tally);
+        }
+        let (mut sent, mut bytes) = (0, 0);
+        if !self.behind {
+            (sent, bytes) = frame.push_events(round.lanes, 0, round.page, fresh, cap);
+        }
+        tally.count_fresh(round.page, &fresh[..sent], bytes);
+        if snapshots.block_len() > 0 {
+            snapshots.write(round, frame, &mut self.traffic, tally);
+        }
+        tally.count(&mut self.traffic, |traffic| {
+            traffic.delivered += sent as u64;
+            traffic.frames += 1;
             traffic.bytes += frame.len() as u64;
         });
-        traffic.delivered += sent as u64;
-        traffic.frames += 1;
+        arena.end_frame(index);
         self.last_frame = Some(round.tick);
         self.skips_in_a_row = 0;
-        self.defer(round.tick, &fresh[sent..]);
-    }
-
-    #[inline]
-    fn defer(&mut self, tick: u64, events: &[u32]) {
-        if !events.is_empty() {
-            self.arrears.get_or_insert_default().push(tick, events);
-            self.behind = true;
+        if sent < fresh.len() {
+            self.defer(round.tick, &fresh[sent..]);
         }
     }
 
-    fn skip(
+    /// Writes what comes before this tick's events: losses, state, and events that have waited.
+    fn write_past(
         &mut self,
         round: &Round<'_>,
-        fresh: &[u32],
-        snapshots: &mut Selection,
-        traffic: &mut Traffic,
+        frame: &mut FrameWriter,
+        state: &[u8],
+        cap: usize,
         tally: &mut Tally,
     ) {
-        self.defer(round.tick, fresh);
-        snapshots.cut(round, traffic, tally);
-        traffic.skips += 1;
-        self.skips_in_a_row += 1;
-        // Ticks alone would blame a client for a burst of catch-up ticks; a clock alone, for a pause.
-        if self.skips_in_a_row >= round.stall_ticks && self.mailbox.is_overdue() {
-            self.give_up(CloseCode::STALLED, "too slow to keep up", traffic);
+        let mut arrears = self.arrears.as_deref_mut().filter(|_| self.behind);
+        if let Some(arrears) = &mut arrears {
+            arrears.write_losses(frame);
+        }
+        if !state.is_empty() {
+            frame.push_block(block::STATE, |frame| frame.push(state));
+        }
+        if let Some(arrears) = arrears {
+            let written = arrears.write_events(round, frame, cap, tally);
+            tally.count(&mut self.traffic, |traffic| {
+                traffic.delivered += written as u64
+            });
+            self.behind = !arrears.is_empty();
         }
     }
 
-    /// Closes a session that could not take what waits for it.
+    fn defer(&mut self, tick: u64, events: &[u32]) {
+        self.arrears.get_or_insert_default().push(tick, events);
+        self.behind = true;
+    }
+
+    fn skip(&mut self, round: &Round<'_>, fresh: &[u32], bench: &mut Workbench) {
+        if !fresh.is_empty() {
+            self.defer(round.tick, fresh);
+        }
+        bench
+            .snapshots
+            .cut(round, &mut self.traffic, &mut bench.tally);
+        bench
+            .tally
+            .count(&mut self.traffic, |traffic| traffic.skips += 1);
+        self.skips_in_a_row = self.skips_in_a_row.saturating_add(1);
+        // Ticks alone would blame a client for a burst of catch-up ticks; a clock alone, for a pause.
+        if u64::from(self.skips_in_a_row) >= round.stall_ticks && self.mailbox.is_overdue() {
+            self.give_up(
+                CloseCode::STALLED,
+                "too slow to keep up",
+                &[],
+                &mut bench.tally,
+            );
+        }
+    }
+
+    /// Closes a session that could not take what waits for it, nor `fresh`.
     #[cold]
-    fn give_up(&mut self, code: CloseCode, reason: &str, traffic: &mut Traffic) {
-        traffic.abandoned += self.abandon();
+    fn give_up(&mut self, code: CloseCode, reason: &str, fresh: &[u32], tally: &mut Tally) {
+        let abandoned = self.abandon() + fresh.len() as u64;
+        tally.count(&mut self.traffic, |traffic| traffic.abandoned += abandoned);
         self.kick(Closed::by_server(code, reason));
     }
 
     /// Hands the link all that waits, as frames, so that closing needs no further tick.
     #[cold]
-    fn bid_farewell(&mut self, round: &Round<'_>, traffic: &mut Traffic, tally: &mut Tally) {
-        let Phase::Kicked(closed) = std::mem::replace(&mut self.phase, Phase::Closed) else {
+    pub(super) fn bid_farewell(&mut self, round: &Round<'_>, tally: &mut Tally) {
+        let Some(closed) = self.kick.take() else {
             return;
         };
+        self.phase = Phase::Closed;
         let cap = round.config.max_frame_bytes;
         // As much as the session could have been sent had it stayed: a full log and its backlog.
         let budget = (round.log.depth() as usize)
             .saturating_mul(cap)
             .saturating_add(round.config.max_backlog_bytes);
-        let (mut frames, mut bytes) = (VecDeque::new(), 0);
-        if let Some(mut arrears) = self.arrears.take() {
-            while !arrears.is_empty() && bytes < budget {
-                let mut frame = Frame::default();
-                frame.start(round.tick);
-                arrears.write_losses(&mut frame);
-                traffic.delivered += arrears.write_events(round, &mut frame, cap, tally) as u64;
-                bytes += frame.len();
-                frames.push_back(frame);
-            }
-            traffic.abandoned += arrears.waiting() as u64;
+        let (mut frames, mut writer) = (VecDeque::new(), FrameWriter::default());
+        while self.behind && writer.end < budget {
+            writer.start_frame(round.tick);
+            self.write_past(round, &mut writer, &[], cap, tally);
+            frames.push_back(Frame(writer.buffer[writer.start..writer.end].to_vec()));
         }
-        traffic.frames += frames.len() as u64;
-        traffic.bytes += bytes as u64;
-        self.behind = false;
+        let abandoned = self.abandon();
+        tally.count(&mut self.traffic, |traffic| {
+            traffic.abandoned += abandoned;
+            traffic.frames += frames.len() as u64;
+            traffic.bytes += writer.end as u64;
+        });
+        (self.arrears, self.behind) = (None, false);
         self.mailbox.close(*closed, frames);
     }
 }

@@ -1,7 +1,8 @@
 //! Unreliable events: chosen under their budget, then put in datagrams or in the frame.
 
+use super::Round;
+use super::frame::FrameWriter;
 use super::tally::Tally;
-use super::{Frame, Round};
 use crate::hub::seam::Mailbox;
 use crate::hub::stats::Traffic;
 use crate::wire::block::{self, HEADER_LEN};
@@ -86,7 +87,9 @@ impl Selection {
         let (count, _) = page.prefix_within(rotated(), round.config.max_snapshot_bytes);
         if count < events.len() {
             *rotation = start + count;
-            traffic.snapshots_cut += (events.len() - count) as u64;
+            tally.count(traffic, |traffic| {
+                traffic.snapshots_cut += (events.len() - count) as u64
+            });
             rotated()
                 .skip(count)
                 .for_each(|&event| tally.count_lost(page.kind_of(event)));
@@ -95,6 +98,7 @@ impl Selection {
         // What wrapped around comes first again, so that the chosen keep the order of emission.
         let wrapped = (start + count).saturating_sub(events.len());
         self.for_datagrams.clear();
+        let mut datagram_bytes = 0;
         for &event in events[..wrapped]
             .iter()
             .chain(&events[start..start + count - wrapped])
@@ -102,17 +106,20 @@ impl Selection {
             let len = page.len_of(event);
             if mailbox.has_datagrams && len + DATAGRAM_OVERHEAD <= datagram_cap(round) {
                 self.for_datagrams.push(event);
-                tally.by_event[event as usize] += 1;
+                datagram_bytes += len;
             } else {
                 self.for_frame.push(event);
                 self.frame_bytes += len;
             }
         }
         if !self.for_datagrams.is_empty() {
-            traffic.snapshots_delivered += self.for_datagrams.len() as u64;
+            tally.count_fresh(page, &self.for_datagrams, datagram_bytes);
             mailbox.publish_datagrams(|datagrams| {
                 datagrams.pack(round, &self.for_datagrams);
-                traffic.bytes += datagrams.bytes.len() as u64;
+                tally.count(traffic, |traffic| {
+                    traffic.snapshots_delivered += self.for_datagrams.len() as u64;
+                    traffic.bytes += datagrams.bytes.len() as u64;
+                });
             });
         }
     }
@@ -130,23 +137,26 @@ impl Selection {
     pub(super) fn write(
         &mut self,
         round: &Round<'_>,
-        frame: &mut Frame,
+        frame: &mut FrameWriter,
         traffic: &mut Traffic,
         tally: &mut Tally,
     ) {
         frame.push_block(block::SNAPSHOTS, |frame| {
-            frame.copy(round.page, &self.for_frame, self.frame_bytes, |event| {
-                tally.by_event[event as usize] += 1
-            });
+            frame.copy(round.lanes, round.page, &self.for_frame, self.frame_bytes);
         });
-        traffic.snapshots_delivered += self.for_frame.len() as u64;
+        tally.count_fresh(round.page, &self.for_frame, self.frame_bytes);
+        tally.count(traffic, |traffic| {
+            traffic.snapshots_delivered += self.for_frame.len() as u64
+        });
         self.for_frame.clear();
         self.frame_bytes = 0;
     }
 
     /// Gives up those that needed the frame of a skipped session.
     pub(super) fn cut(&mut self, round: &Round<'_>, traffic: &mut Traffic, tally: &mut Tally) {
-        traffic.snapshots_cut += self.for_frame.len() as u64;
+        tally.count(traffic, |traffic| {
+            traffic.snapshots_cut += self.for_frame.len() as u64
+        });
         self.for_frame
             .drain(..)
             .for_each(|event| tally.count_lost(round.page.kind_of(event)));

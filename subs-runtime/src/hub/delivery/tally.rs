@@ -1,6 +1,5 @@
 //! One shard's counts for one tick.
 
-use super::Round;
 use crate::hub::log::Page;
 use crate::hub::stats::{EventStats, Traffic};
 
@@ -13,26 +12,46 @@ struct KindTally {
 
 #[derive(Default)]
 pub(super) struct Tally {
-    pub traffic: Traffic,
-    /// Deliveries of each of this tick's events. One increment is all that the copy loop can spare.
-    pub by_event: Vec<u32>,
+    traffic: Traffic,
+    /// Deliveries of this tick's events that are not in `by_kind` yet. Empty if there are none.
+    by_event: Vec<u32>,
     by_kind: Vec<KindTally>,
 }
 
 impl Tally {
-    pub(super) fn reset(&mut self, round: &Round<'_>) {
+    pub(super) fn reset(&mut self, kinds: usize) {
         self.traffic = Traffic::default();
         self.by_event.clear();
-        self.by_event.resize(round.page.spans.len(), 0);
         self.by_kind.clear();
-        self.by_kind
-            .resize(round.descriptors.len(), KindTally::default());
+        self.by_kind.resize(kinds, KindTally::default());
+    }
+
+    /// Counts the same for one session and for the shard.
+    #[inline(always)]
+    pub(super) fn count(&mut self, session: &mut Traffic, add: impl Fn(&mut Traffic)) {
+        add(session);
+        add(&mut self.traffic);
     }
 
     #[inline]
-    pub(super) fn count_delivered(&mut self, kind: usize, len: usize, times: u64) {
-        self.by_kind[kind].delivered += times;
-        self.by_kind[kind].bytes += times * len as u64;
+    pub(super) fn count_delivered(&mut self, kind: usize, events: usize, bytes: usize) {
+        self.by_kind[kind].delivered += events as u64;
+        self.by_kind[kind].bytes += bytes as u64;
+    }
+
+    /// Counts the delivery of sorted `events` from this tick's `page`, which take `bytes`.
+    #[inline]
+    pub(super) fn count_fresh(&mut self, page: &Page, events: &[u32], bytes: usize) {
+        match page.kind_of_all(events) {
+            Some(kind) => self.count_delivered(kind, events.len(), bytes),
+            None => {
+                self.by_event.resize(page.len(), 0);
+                let by_event = &mut self.by_event[..];
+                events
+                    .iter()
+                    .for_each(|&event| by_event[event as usize] += 1);
+            }
+        }
     }
 
     #[inline]
@@ -42,9 +61,9 @@ impl Tally {
 
     /// Folds the counts by event into those by kind.
     pub(super) fn settle(&mut self, page: &Page) {
-        for event in 0..page.spans.len() as u32 {
-            let times = self.by_event[event as usize].into();
-            self.count_delivered(page.kind_of(event), page.len_of(event), times);
+        for event in 0..self.by_event.len() as u32 {
+            let times = self.by_event[event as usize] as usize;
+            self.count_delivered(page.kind_of(event), times, times * page.len_of(event));
         }
     }
 

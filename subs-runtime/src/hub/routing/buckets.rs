@@ -24,6 +24,19 @@ impl<T: Copy + Default> Buckets<T> {
         self.pushed.push((key, value));
     }
 
+    /// Pushes `value` under `keys` consecutive keys, which are seldom more than two.
+    #[inline(always)]
+    pub(super) fn push_range(&mut self, first: u32, keys: u32, value: T) {
+        if keys <= 2 {
+            let len = self.pushed.len() + keys as usize;
+            self.pushed
+                .extend_from_slice(&[(first, value), (first + 1, value)]);
+            self.pushed.truncate(len);
+        } else {
+            (first..first + keys).for_each(|key| self.push(key, value));
+        }
+    }
+
     /// Keeps one value for each key among those pushed since `len` was `start`.
     pub(super) fn dedup_keys_from(&mut self, start: usize) {
         self.pushed[start..].sort_unstable_by_key(|&(key, _)| key);
@@ -59,6 +72,10 @@ impl<T: Copy + Default> Buckets<T> {
             sorted[*cursor as usize] = value;
             *cursor += 1;
         }
+    }
+
+    pub(super) fn all(&self) -> &[T] {
+        &self.sorted[..self.pushed.len()]
     }
 
     #[inline]

@@ -67,7 +67,6 @@ pub(super) fn scalar(viewer: &Viewer, candidates: &[Columns], out: &mut [u32]) -
 
 /// As [`scalar`], eight lanes at a time.
 #[inline(always)]
-#[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
 pub(super) fn vector<S: Simd>(
     simd: S,
     viewer: &Viewer,

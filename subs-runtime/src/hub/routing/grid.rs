@@ -1,21 +1,15 @@
-//! Sorts viewers and probes into cells, anew each tick.
-//!
-//! Viewers with like radii form a level, whose cells are twice its largest radius wide. A probe is
-//! filed in every cell of a level from which it might be seen: about two along each axis. So a huge
-//! radius makes a level of a few huge cells, and costs the other viewers nothing.
+//! Sorts viewers and probes into cells, anew each tick. A probe is filed in every cell of every
+//! level from which it might be seen, so each cell's candidates stay in the order of events.
 
 use rustc_hash::FxHashMap;
 
 use super::Probe;
 use super::buckets::Buckets;
+use super::level::{LEVELS, Level};
 use crate::hub::sessions::View;
 use crate::schema::SpaceId;
 
-/// Each level holds radii up to four times those of the one below.
-const LEVELS: usize = 128;
-/// Keeps cell numbers in range for viewers whose radius is 0.
-const MIN_CELL_WIDTH: f64 = 1e-6;
-/// A cell's number wraps at this many bits. Cells that collide only share their candidates.
+/// A sparse cell's number wraps at this many bits. Cells that collide only share their candidates.
 const AXIS_BITS: u32 = 19;
 
 #[derive(Clone, Copy, Default)]
@@ -26,70 +20,16 @@ pub(super) struct Viewer {
     pub index: u32,
 }
 
-#[derive(Clone, Copy)]
-struct Level {
-    radius: f32,
-    /// The box around its viewers. It keeps a flat world one cell thick.
-    low: [f32; 3],
-    high: [f32; 3],
-    cells_per_unit: f64,
-}
-
-impl Level {
-    const EMPTY: Self = Self {
-        radius: -1.0,
-        low: [f32::MAX; 3],
-        high: [f32::MIN; 3],
-        cells_per_unit: 0.0,
-    };
-
-    #[inline]
-    fn of(radius: f32) -> usize {
-        (radius.to_bits() >> 24) as usize % LEVELS
-    }
-
-    /// The number of the cell that holds a coordinate. It never falls as the coordinate rises,
-    /// which is all that routing relies on.
-    #[inline]
-    fn cell(&self, coordinate: f32) -> u64 {
-        const LIMIT: f64 = (1u64 << 50) as f64;
-        // Adding this rounds to a whole number in the low bits, with no call to `floor`.
-        const ROUND: f64 = (3u64 << 51) as f64;
-        (greater(
-            lesser(f64::from(coordinate) * self.cells_per_unit, LIMIT),
-            -LIMIT,
-        ) + ROUND)
-            .to_bits()
-    }
-}
-
-// Nothing here is NaN, so these are one instruction where `min` and `max` are several.
-#[inline(always)]
-fn lesser<T: PartialOrd>(a: T, b: T) -> T {
-    if a < b { a } else { b }
-}
-
-#[inline(always)]
-fn greater<T: PartialOrd>(a: T, b: T) -> T {
-    if a > b { a } else { b }
-}
-
-/// The farthest along one axis that a point can be and still count as within `radius`, once the
-/// squares have rounded, underflowed or overflowed.
-#[inline]
-fn reach(radius: f32) -> f32 {
-    if radius * radius == f32::INFINITY {
-        f32::INFINITY
-    } else {
-        radius * 1.000_001 + 1e-18
-    }
-}
-
+/// Gives buckets to the occupied cells of levels that are not dense.
 #[derive(Default)]
-struct Cells(FxHashMap<(SpaceId, u64), u32>);
+struct SparseCells {
+    buckets: FxHashMap<(SpaceId, u64), u32>,
+    /// The first bucket after those of the dense levels.
+    first: u32,
+}
 
-impl Cells {
-    /// The cell's position in the buckets. With `OPEN`, a cell that has none is given one.
+impl SparseCells {
+    /// The cell's bucket. With `OPEN`, a cell that has none is given one.
     #[inline(always)]
     fn find<const OPEN: bool>(
         &mut self,
@@ -100,20 +40,24 @@ impl Cells {
         let pack = |packed: u64, axis: &u64| packed << AXIS_BITS | axis & ((1 << AXIS_BITS) - 1);
         let key = (space, cell.iter().fold(level as u64, pack));
         if OPEN {
-            let next = self.0.len() as u32;
-            Some(*self.0.entry(key).or_insert(next))
+            let next = self.end() as u32;
+            Some(*self.buckets.entry(key).or_insert(next))
         } else {
-            self.0.get(&key).copied()
+            self.buckets.get(&key).copied()
         }
+    }
+
+    fn end(&self) -> usize {
+        self.first as usize + self.buckets.len()
     }
 }
 
 pub(super) struct Grid {
     levels: Box<[Level; LEVELS]>,
     occupied_levels: Vec<usize>,
-    cells: Cells,
+    sparse: SparseCells,
     viewers: Buckets<Viewer>,
-    /// Positions of probes, which stay in the order of their events.
+    /// Positions of probes.
     candidates: Buckets<u32>,
 }
 
@@ -122,7 +66,7 @@ impl Default for Grid {
         Self {
             levels: Box::new([Level::EMPTY; LEVELS]),
             occupied_levels: Vec::new(),
-            cells: Cells::default(),
+            sparse: SparseCells::default(),
             viewers: Buckets::default(),
             candidates: Buckets::default(),
         }
@@ -131,63 +75,86 @@ impl Default for Grid {
 
 impl Grid {
     pub(super) fn build(&mut self, views: &[View], probes: &[Probe]) {
-        self.cells.0.clear();
         self.viewers.clear();
         self.candidates.clear();
         self.measure(views);
         // Only a cell with both matters, so the side with fewer opens them and the other looks.
         if probes.len() * 4 < views.len() {
             self.file_probes::<true>(probes);
+            self.candidates.sort(self.sparse.end());
             self.file_viewers::<false>(views);
         } else {
             self.file_viewers::<true>(views);
             self.file_probes::<false>(probes);
+            self.candidates.sort(self.sparse.end());
         }
-        self.viewers.sort(self.cells.0.len());
-        self.candidates.sort(self.cells.0.len());
+        self.viewers.sort(self.sparse.end());
     }
 
     /// Each cell's viewers, and the probes that they might see.
     pub(super) fn cells(&self) -> impl Iterator<Item = (&[Viewer], &[u32])> {
-        (0..self.cells.0.len())
+        (0..self.sparse.end())
             .map(|cell| (self.viewers.get(cell), self.candidates.get(cell)))
-            .filter(|(viewers, candidates)| !viewers.is_empty() && !candidates.is_empty())
+            .filter(|(viewers, _)| !viewers.is_empty())
     }
 
+    /// The viewers of all the cells, in the same order.
+    pub(super) fn viewers(&self) -> &[Viewer] {
+        self.viewers.all()
+    }
+
+    #[inline(never)]
     fn measure(&mut self, views: &[View]) {
-        for level in self.occupied_levels.drain(..) {
-            self.levels[level] = Level::EMPTY;
+        for number in self.occupied_levels.drain(..) {
+            self.levels[number] = Level::EMPTY;
         }
+        // Viewers mostly share a level, and a local copy of it can stay in registers.
+        let (mut number, mut level) = (0, Level::EMPTY);
         for View { interest, .. } in views.iter().filter(|view| view.interest.has_viewpoint()) {
-            let level = &mut self.levels[Level::of(interest.radius)];
-            if level.radius < 0.0 {
-                self.occupied_levels.push(Level::of(interest.radius));
+            if number != Level::of(interest.radius) {
+                self.levels[number] = level;
+                number = Level::of(interest.radius);
+                level = self.levels[number];
             }
-            level.radius = greater(level.radius, interest.radius);
-            for axis in 0..3 {
-                level.low[axis] = lesser(level.low[axis], interest.viewpoint.at[axis]);
-                level.high[axis] = greater(level.high[axis], interest.viewpoint.at[axis]);
-            }
+            level.add(&interest.viewpoint, interest.radius);
         }
-        for &level in &self.occupied_levels {
-            let level = &mut self.levels[level];
-            level.cells_per_unit = 1.0 / (2.0 * f64::from(reach(level.radius))).max(MIN_CELL_WIDTH);
+        self.levels[number] = level;
+
+        self.sparse.buckets.clear();
+        self.sparse.first = 0;
+        for (number, level) in self
+            .levels
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, level)| !level.is_empty())
+        {
+            level.settle(&mut self.sparse.first);
+            self.occupied_levels.push(number);
         }
     }
 
+    #[inline(never)]
     fn file_viewers<const OPEN: bool>(&mut self, views: &[View]) {
         for (View { interest, .. }, index) in views.iter().zip(0..) {
             if !interest.has_viewpoint() {
                 continue;
             }
-            let (place, radius) = (interest.viewpoint, interest.radius);
-            let level = Level::of(radius);
-            let cell = place
-                .at
-                .map(|coordinate| self.levels[level].cell(coordinate));
-            if let Some(cell) = self.cells.find::<OPEN>(place.space, level, cell) {
+            let (place, radius) = (&interest.viewpoint, interest.radius);
+            let (number, at) = (Level::of(radius), Level::point(place));
+            let level = &self.levels[number];
+            let bucket = match &level.dense {
+                Some(dense) => {
+                    let [x, y, z, _] = level.dense_cell(at);
+                    Some(dense.bucket(x, y, z))
+                        .filter(|&bucket| OPEN || !self.candidates.get(bucket as usize).is_empty())
+                }
+                None => self
+                    .sparse
+                    .find::<OPEN>(place.space, number, level.sparse_cell(at)),
+            };
+            if let Some(bucket) = bucket {
                 self.viewers.push(
-                    cell,
+                    bucket,
                     Viewer {
                         at: place.at,
                         radius_squared: radius * radius,
@@ -198,25 +165,38 @@ impl Grid {
         }
     }
 
+    #[inline(never)]
     fn file_probes<const OPEN: bool>(&mut self, probes: &[Probe]) {
         for &number in &self.occupied_levels {
             let level = self.levels[number];
-            for (probe, index) in probes.iter().zip(0..) {
-                let (at, reach) = (probe.place.at, reach(lesser(probe.radius, level.radius)));
-                let low = [0, 1, 2].map(|axis| greater(at[axis] - reach, level.low[axis]));
-                let high = [0, 1, 2].map(|axis| lesser(at[axis] + reach, level.high[axis]));
-                if (low[0] > high[0]) | (low[1] > high[1]) | (low[2] > high[2]) {
+            for (&Probe { place, radius, .. }, index) in probes.iter().zip(0..) {
+                let Some(corners) = level.reached_by(place.at, radius) else {
+                    continue;
+                };
+                if let Some(dense) = &level.dense {
+                    if place.space == level.space {
+                        let (low, high) =
+                            (level.dense_cell(corners[0]), level.dense_cell(corners[1]));
+                        for z in low[2]..high[2] + 1 {
+                            for y in low[1]..high[1] + 1 {
+                                self.candidates.push_range(
+                                    dense.bucket(low[0], y, z),
+                                    high[0] - low[0] + 1,
+                                    index,
+                                );
+                            }
+                        }
+                    }
                     continue;
                 }
-                let (low, high) = (low.map(|x| level.cell(x)), high.map(|x| level.cell(x)));
+                let (low, high) = (level.sparse_cell(corners[0]), level.sparse_cell(corners[1]));
                 for z in low[2]..high[2] + 1 {
                     for y in low[1]..high[1] + 1 {
                         for x in low[0]..high[0] + 1 {
-                            if let Some(cell) =
-                                self.cells
-                                    .find::<OPEN>(probe.place.space, number, [x, y, z])
+                            if let Some(bucket) =
+                                self.sparse.find::<OPEN>(place.space, number, [x, y, z])
                             {
-                                self.candidates.push(cell, index);
+                                self.candidates.push(bucket, index);
                             }
                         }
                     }

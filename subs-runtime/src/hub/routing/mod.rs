@@ -3,6 +3,7 @@
 mod buckets;
 mod filter;
 mod grid;
+mod level;
 mod nearby;
 
 pub(super) use nearby::Nearby;
@@ -33,6 +34,8 @@ pub(super) struct Routes {
     direct: Buckets<u32>,
     /// By slot: events whose `except` names the session.
     excluded: Buckets<u32>,
+    /// Whether the last three are all empty.
+    only_seen: bool,
 }
 
 /// Room to combine one session's lists.
@@ -95,26 +98,39 @@ impl Routes {
     pub(super) fn seal(&mut self, slots: usize) {
         self.direct.sort(slots);
         self.excluded.sort(slots);
+        self.only_seen = self.broadcasts.len() + self.direct.len() + self.excluded.len() == 0;
     }
 
     pub(super) fn has_probes(&self) -> bool {
         !self.probes.is_empty()
     }
 
-    /// All that the session in `slot` hears, given what it sees `nearby`.
+    /// What a session sees that has no candidates in a cell.
     #[inline]
+    pub(super) fn seen_from_anywhere(&self, sight: Sight) -> &[u32] {
+        if sight == Sight::World {
+            &self.visible
+        } else {
+            &[]
+        }
+    }
+
+    /// All that the session in `slot` hears, given what it has `seen`.
+    #[inline(always)]
     pub(super) fn heard<'a>(
         &'a self,
         slot: usize,
-        sight: Sight,
-        nearby: &'a [u32],
+        seen: &'a [u32],
         space: &'a mut MergeSpace,
     ) -> &'a [u32] {
-        let seen = if sight == Sight::World {
-            &self.visible
+        if self.only_seen {
+            seen
         } else {
-            nearby
-        };
+            self.combine(slot, seen, space)
+        }
+    }
+
+    fn combine<'a>(&'a self, slot: usize, seen: &'a [u32], space: &'a mut MergeSpace) -> &'a [u32] {
         let (direct, excluded) = (self.direct.get(slot), self.excluded.get(slot));
         match (seen, direct, &self.broadcasts[..], excluded) {
             (only, [], [], []) | ([], only, [], []) | ([], [], only, []) => only,

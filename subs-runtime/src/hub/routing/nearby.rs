@@ -2,77 +2,65 @@
 
 use super::Routes;
 use super::filter::{self, Columns, LANES};
-use super::grid::{Grid, Viewer};
+use super::grid::Grid;
 use crate::hub::sessions::View;
+use crate::hub::simd::Lanes;
+
+/// How many turns ahead a session is worth loading into the cache.
+const LOOKAHEAD: usize = 4;
 
 #[derive(Default)]
 pub(in crate::hub) struct Nearby {
     grid: Grid,
     columns: Vec<Columns>,
-    /// Every viewer's list, end to end. It never shrinks, so that it need not be zeroed again.
-    events: Vec<u32>,
-    /// For each view, the start and end of its list. Empty when the tick has no probes.
-    lists: Vec<(usize, usize)>,
+    /// Room for one viewer's list.
+    seen: Vec<u32>,
 }
 
 impl Nearby {
-    pub(in crate::hub) fn search(&mut self, views: &[View], routes: &Routes, simd: bool) {
-        self.lists.clear();
+    /// Calls `visit` with the position and the sorted events of each view that may see any, and
+    /// with the position of a view whose turn is soon.
+    #[inline]
+    pub(in crate::hub) fn search(
+        &mut self,
+        views: &[View],
+        routes: &Routes,
+        lanes: Lanes,
+        mut visit: impl FnMut(usize, &[u32], usize),
+    ) {
         if !routes.has_probes() {
             return;
         }
-        self.lists.resize(views.len(), (0, 0));
         self.grid.build(views, &routes.probes);
-
-        #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = fearless_simd::Level::new().as_avx2().filter(|_| simd) {
-            use fearless_simd::Simd;
-            return avx2.vectorize(
-                #[inline(always)]
-                || {
-                    self.search_cells(
-                        routes,
-                        #[inline(always)]
-                        |viewer, candidates, out| filter::vector(avx2, viewer, candidates, out),
-                    );
-                },
-            );
-        }
-        let _ = simd;
-        self.search_cells(routes, filter::scalar);
-    }
-
-    #[inline(always)]
-    fn search_cells(
-        &mut self,
-        routes: &Routes,
-        filter: impl Fn(&Viewer, &[Columns], &mut [u32]) -> usize,
-    ) {
-        let mut used = 0;
+        let mut upcoming = self.grid.viewers().iter().skip(LOOKAHEAD);
         for (viewers, candidates) in self.grid.cells() {
+            if candidates.is_empty() {
+                upcoming.nth(viewers.len() - 1);
+                continue;
+            }
             let candidates = filter::gather(&routes.probes, candidates, &mut self.columns);
+            if self.seen.len() < candidates.len() * LANES {
+                self.seen.resize(candidates.len() * LANES, 0);
+            }
+            let seen = &mut self.seen[..];
             for viewer in viewers {
-                let room = used + candidates.len() * LANES;
-                if self.events.len() < room {
-                    self.events.resize(room, 0);
-                }
-                let out = &mut self.events[used..];
-                let mut count = filter(viewer, candidates, out);
+                let mut count = lanes.run(
+                    #[inline(always)]
+                    |wide| match wide {
+                        Some(wide) => filter::vector(wide, viewer, candidates, seen),
+                        None => filter::scalar(viewer, candidates, seen),
+                    },
+                );
                 if routes.repeats {
-                    count = dedup(&mut out[..count]);
+                    count = dedup(&mut seen[..count]);
                 }
-                self.lists[viewer.index as usize] = (used, used + count);
-                used += count;
+                visit(
+                    viewer.index as usize,
+                    &seen[..count],
+                    upcoming.next().unwrap_or(viewer).index as usize,
+                );
             }
         }
-    }
-
-    /// What the view at `index` sees.
-    #[inline]
-    pub(in crate::hub) fn seen_by(&self, index: usize) -> &[u32] {
-        self.lists
-            .get(index)
-            .map_or(&[], |&(start, end)| &self.events[start..end])
     }
 }
 

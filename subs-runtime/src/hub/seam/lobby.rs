@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::shutdown::{LinkCount, LinkGuard};
-use super::{Mailbox, Refusal, Shutdown};
+use super::{Mailbox, Refusal, SEATS, Shelf, Shutdown};
 use crate::hub::Config;
 use crate::sync::lock;
 use crate::wire::message::{self, Welcome};
@@ -84,6 +84,7 @@ struct Desk<Auth> {
     /// The next id for each slot that has been given up.
     free: Vec<SessionId>,
     slots: usize,
+    shelves: Vec<Arc<Shelf>>,
     shut_down: bool,
 }
 
@@ -102,6 +103,7 @@ impl<Auth> Lobby<Auth> {
                 inbox: Inbox::new(),
                 free: Vec::new(),
                 slots: 0,
+                shelves: Vec::new(),
                 shut_down: false,
             }),
         }
@@ -125,7 +127,11 @@ impl<Auth> Lobby<Auth> {
             }
             None => return Err(Refusal::new(CloseCode::SERVER_FULL, "the server is full")),
         };
-        let mailbox = Arc::new(Mailbox::new(session, has_datagrams));
+        if desk.shelves.len() * SEATS < desk.slots {
+            desk.shelves.push(Arc::new(Shelf::new()));
+        }
+        let shelf = Arc::clone(&desk.shelves[session.slot() / SEATS]);
+        let mailbox = Arc::new(Mailbox::new(session, shelf, has_datagrams));
         desk.inbox.notices.push_back(Notice::Joined {
             mailbox: Arc::clone(&mailbox),
             peer,
@@ -179,6 +185,8 @@ impl<Auth> Lobby<Auth> {
     }
 
     pub(crate) fn free_slot(&self, session: SessionId) {
+        let shelf = Arc::clone(&lock(&self.desk).shelves[session.slot() / SEATS]);
+        shelf.vacate(session.slot());
         lock(&self.desk).free.push(session.successor());
     }
 

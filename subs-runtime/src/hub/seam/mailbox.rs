@@ -1,45 +1,34 @@
 //! What the hub and one session's link share.
 
 use std::collections::VecDeque;
-use std::sync::Mutex;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
-use super::register;
+use super::{Shelf, register};
 use crate::hub::delivery::{Datagrams, Frame};
 use crate::sync::lock;
 use crate::wire::{Closed, SessionId};
 
 const NO_ROUND_TRIP: u64 = u64::MAX;
 
-/// No lock here is held across I/O, and the hub takes the frame's only while the link has no
-/// use for it. Wakers are woken with no lock held, since a test hub's link runs inside its waker.
+/// No lock here is held across I/O or the user's code. Wakers are woken with no lock held, since
+/// a test hub's link runs inside its waker.
 pub(crate) struct Mailbox {
     pub session: SessionId,
     pub has_datagrams: bool,
-    /// From when the hub publishes a frame until the link has sent it.
-    filled: AtomicBool,
-    /// The link wants no frame: its client is behind with acknowledgements.
-    held: AtomicBool,
+    pub shelf: Arc<Shelf>,
     /// By the link's clock, it has been unable to take a frame for the stall limit.
     overdue: AtomicBool,
-    closing: AtomicBool,
-    slot: Mutex<Slot>,
+
     aside: Mutex<Aside>,
     round_trip_nanos: AtomicU64,
     datagrams_refused: AtomicU64,
     /// The cost of this session's messages that wait for `next_input`.
     queued: AtomicUsize,
-}
-
-#[derive(Default)]
-struct Slot {
-    frame: Frame,
-    /// Whether `frame` is published and not yet taken.
-    waiting: bool,
-    waker: Option<Waker>,
 }
 
 /// What must reach the link even while it is blocked in a send.
@@ -60,15 +49,13 @@ fn wake(waker: Option<Waker>) {
 
 /// The hub's side.
 impl Mailbox {
-    pub(super) fn new(session: SessionId, has_datagrams: bool) -> Self {
+    pub(super) fn new(session: SessionId, shelf: Arc<Shelf>, has_datagrams: bool) -> Self {
         Self {
             session,
             has_datagrams,
-            filled: AtomicBool::new(false),
-            held: AtomicBool::new(false),
+            shelf,
             overdue: AtomicBool::new(false),
-            closing: AtomicBool::new(false),
-            slot: Mutex::default(),
+
             aside: Mutex::default(),
             round_trip_nanos: AtomicU64::new(NO_ROUND_TRIP),
             datagrams_refused: AtomicU64::new(0),
@@ -78,23 +65,11 @@ impl Mailbox {
 
     #[inline]
     pub(crate) fn is_ready(&self) -> bool {
-        !(self.filled.load(Acquire) | self.held.load(Relaxed) | self.closing.load(Relaxed))
+        self.shelf.is_ready(self.session.slot())
     }
 
     pub(crate) fn is_overdue(&self) -> bool {
         self.overdue.load(Relaxed)
-    }
-
-    /// Only after `is_ready`.
-    #[inline(always)]
-    pub(crate) fn publish_frame(&self, write: impl FnOnce(&mut Frame)) {
-        let mut slot = lock(&self.slot);
-        write(&mut slot.frame);
-        slot.waiting = true;
-        self.filled.store(true, Release);
-        let waker = slot.waker.take();
-        drop(slot);
-        wake(waker);
     }
 
     /// Replaces any that the link has not got to: they are stale now.
@@ -115,7 +90,7 @@ impl Mailbox {
             return;
         }
         (aside.closed, aside.farewell) = (Some(closed), farewell);
-        self.closing.store(true, Release);
+        self.stop();
         let waker = aside.waker.take();
         drop(aside);
         wake(waker);
@@ -143,39 +118,15 @@ impl Mailbox {
 impl Mailbox {
     /// The link keeps the frame until it gives it back with `frame_sent`.
     pub(crate) fn poll_frame(&self, context: &Context<'_>) -> Poll<Frame> {
-        let mut slot = lock(&self.slot);
-        if std::mem::take(&mut slot.waiting) {
-            return Poll::Ready(std::mem::take(&mut slot.frame));
-        }
-        register(&mut slot.waker, context.waker());
-        Poll::Pending
+        self.shelf.poll_frame(self.session.slot(), context)
     }
 
     pub(crate) fn frame_sent(&self, frame: Frame) {
-        lock(&self.slot).frame = frame;
-        self.filled.store(false, Release);
+        self.shelf.frame_sent(self.session.slot(), frame);
     }
 
-    /// Takes and gives back a frame in one step.
-    #[inline]
-    pub(super) fn lend_frame<R>(&self, consume: impl FnOnce(&[u8]) -> R) -> Option<R> {
-        if !self.filled.load(Acquire) {
-            return self.next_farewell().map(|frame| consume(frame.bytes()));
-        }
-        let mut slot = lock(&self.slot);
-        let result = consume(slot.frame.bytes());
-        slot.waiting = false;
-        drop(slot);
-        self.filled.store(false, Release);
-        Some(result)
-    }
-
-    #[inline]
     pub(crate) fn next_farewell(&self) -> Option<Frame> {
-        self.closing
-            .load(Acquire)
-            .then(|| lock(&self.aside).farewell.pop_front())
-            .flatten()
+        lock(&self.aside).farewell.pop_front()
     }
 
     /// Swaps this tick's datagrams into the empty `datagrams`, and is ready once the hub has closed
@@ -199,11 +150,11 @@ impl Mailbox {
 
     /// The link is ending, and takes no more frames.
     pub(crate) fn stop(&self) {
-        self.closing.store(true, Release);
+        self.shelf.set_closing(self.session.slot());
     }
 
     pub(crate) fn set_lag(&self, held: bool, overdue: bool) {
-        self.held.store(held, Relaxed);
+        self.shelf.set_held(self.session.slot(), held);
         self.overdue.store(overdue, Relaxed);
     }
 

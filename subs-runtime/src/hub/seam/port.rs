@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::shutdown::LinkGuard;
-use super::{Lobby, Mailbox, Refusal};
+use super::{Lobby, Mailbox, Refusal, Shelf};
 use crate::wire::{Closed, SessionId};
 
 /// The far end of one session, with no link behind it: for benchmarks, recorders and relays.
@@ -17,7 +17,10 @@ pub struct Port<Auth = ()> {
     pub(crate) mailbox: Arc<Mailbox>,
     pub(crate) lobby: Arc<Lobby<Auth>>,
     /// How the link ended, if it has said.
-    pub(crate) ending: Option<Closed>,
+    ending: Option<Box<Closed>>,
+    // As in the mailbox, so that asking for a frame need not look there.
+    shelf: Arc<Shelf>,
+    slot: usize,
     _link: LinkGuard,
 }
 
@@ -30,6 +33,8 @@ impl<Auth> Port<Auth> {
     ) -> Result<Self, Refusal> {
         let (mailbox, link) = lobby.join(auth, peer, has_datagrams)?;
         Ok(Self {
+            shelf: Arc::clone(&mailbox.shelf),
+            slot: mailbox.session.slot(),
             mailbox,
             lobby: Arc::clone(lobby),
             ending: None,
@@ -50,15 +55,30 @@ impl<Auth> Port<Auth> {
     /// Lends the session's finished frame, a whole `TICK` message, to `consume`. Gives `None` if
     /// there is none.
     ///
-    /// The session is skipped until its frame has been consumed.
+    /// The session is skipped until its frame has been consumed. `consume` runs under a lock that
+    /// the tick and other ports need: it should only copy or read, and must not use either.
     #[inline]
     pub fn consume_frame<R>(&mut self, consume: impl FnOnce(&[u8]) -> R) -> Option<R> {
-        self.mailbox.lend_frame(consume)
+        if self.shelf.is_filled(self.slot) {
+            Some(self.shelf.lend_frame(self.slot, consume))
+        } else if self.shelf.is_closing(self.slot) && !self.shelf.is_filled(self.slot) {
+            // Asked twice, since a last frame may have come just before the close.
+            self.mailbox
+                .next_farewell()
+                .map(|frame| consume(frame.bytes()))
+        } else {
+            None
+        }
     }
 
     /// Why the hub has closed the session, if it has. Consume its last frames, then drop the port.
     pub fn closed(&self) -> Option<Closed> {
         self.mailbox.closed()
+    }
+
+    /// Says how the link ended, for the `Left` that dropping the port sends.
+    pub(crate) fn set_ending(&mut self, closed: Option<Closed>) {
+        self.ending = closed.map(Box::new);
     }
 
     /// Queues the body of a `COMMANDS` message that arrived at `at` on the link's clock.
@@ -70,7 +90,11 @@ impl<Auth> Port<Auth> {
 impl<Auth> Drop for Port<Auth> {
     fn drop(&mut self) {
         self.mailbox.stop();
-        let closed = self.ending.take().or_else(|| self.closed());
+        let closed = self
+            .ending
+            .take()
+            .map(|closed| *closed)
+            .or_else(|| self.closed());
         self.lobby.post_left(
             self.session(),
             closed.unwrap_or_else(|| Closed::by_link("the link was dropped")),

@@ -1,0 +1,220 @@
+//! Where finished frames wait for their links.
+//!
+//! Sessions with neighbouring slots share a shelf. The hub then takes one lock for all their
+//! frames, and finds out who is ready from a few bytes that stay in its cache.
+
+use std::ops::Range;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::{Arc, Mutex};
+use std::task::{Context, Poll, Waker};
+
+use super::register;
+use crate::hub::delivery::Frame;
+use crate::sync::lock;
+
+/// One for each bit of a mask.
+pub(crate) const SEATS: usize = u64::BITS as usize;
+
+pub(crate) struct Shelf {
+    flags: [Flags; SEATS],
+    /// Held for no longer than it takes to copy frames, and never across I/O or a wake.
+    contents: Mutex<Contents>,
+}
+
+#[derive(Default)]
+#[repr(align(4))]
+struct Flags {
+    /// From when the hub publishes a frame until the link has sent it.
+    filled: AtomicBool,
+    /// The link wants no frame: its client is behind with acknowledgements.
+    held: AtomicBool,
+    closing: AtomicBool,
+}
+
+struct Contents {
+    /// The seats whose frame has not been taken, and those of them whose frame is in `arena`.
+    waiting: u64,
+    in_arena: u64,
+    /// The seats that have a waker.
+    asleep: u64,
+    arena: Option<Arc<Vec<u8>>>,
+    ranges: [Range<usize>; SEATS],
+    wakers: [Option<Waker>; SEATS],
+    /// Each seat's own buffer, unless its link has it.
+    frames: [Frame; SEATS],
+}
+
+/// The seats in a mask.
+fn seats(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let seat = (mask != 0).then(|| mask.trailing_zeros() as usize % SEATS);
+        mask &= mask.wrapping_sub(1);
+        seat
+    })
+}
+
+/// Clears a seat's bit, and tells whether it was set.
+#[inline]
+fn take(mask: &mut u64, seat: usize) -> bool {
+    std::mem::replace(mask, *mask & !(1 << seat)) & 1 << seat != 0
+}
+
+impl Contents {
+    #[inline]
+    fn bytes_in_arena(&self, seat: usize) -> &[u8] {
+        self.arena
+            .as_ref()
+            .map_or(&[], |arena| &arena[self.ranges[seat].clone()])
+    }
+
+    fn move_out_of_arena(&mut self, seat: usize) {
+        if take(&mut self.in_arena, seat) {
+            let mut frame = std::mem::take(&mut self.frames[seat]);
+            self.bytes_in_arena(seat).clone_into(&mut frame.0);
+            self.frames[seat] = frame;
+        }
+    }
+}
+
+/// The hub's side.
+impl Shelf {
+    pub(super) fn new() -> Self {
+        let contents = Contents {
+            waiting: 0,
+            in_arena: 0,
+            asleep: 0,
+            arena: None,
+            ranges: [const { 0..0 }; SEATS],
+            wakers: [const { None }; SEATS],
+            frames: std::array::from_fn(|_| Frame::default()),
+        };
+        Self {
+            flags: std::array::from_fn(|_| Flags::default()),
+            contents: Mutex::new(contents),
+        }
+    }
+
+    #[inline]
+    fn flags(&self, slot: usize) -> &Flags {
+        &self.flags[slot % SEATS]
+    }
+
+    #[inline]
+    pub(crate) fn is_ready(&self, slot: usize) -> bool {
+        let flags = self.flags(slot);
+        !(flags.filled.load(Acquire) | flags.held.load(Relaxed) | flags.closing.load(Relaxed))
+    }
+
+    /// Gives a frame to each seat in `mask`, all of which were ready, and collects their `wakers`.
+    pub(crate) fn publish(
+        &self,
+        arena: &Arc<Vec<u8>>,
+        mask: u64,
+        ranges: &[Range<usize>; SEATS],
+        wakers: &mut Vec<Waker>,
+    ) {
+        let contents = &mut *lock(&self.contents);
+        contents.arena = Some(Arc::clone(arena));
+        contents.waiting |= mask;
+        contents.in_arena = mask;
+        for seat in seats(mask) {
+            contents.ranges[seat] = ranges[seat].clone();
+            self.flags[seat].filled.store(true, Release);
+        }
+        wakers
+            .extend(seats(contents.asleep & mask).filter_map(|seat| contents.wakers[seat].take()));
+        contents.asleep &= !mask;
+    }
+
+    /// Lets go of the arena. A frame that has not been taken moves to its seat's own buffer, so a
+    /// stalled session holds its own frame and nobody else's.
+    pub(crate) fn free_arena(&self) {
+        let contents = &mut *lock(&self.contents);
+        seats(contents.in_arena).for_each(|seat| contents.move_out_of_arena(seat));
+        contents.arena = None;
+    }
+
+    /// Clears a seat whose link has ended, for the next session.
+    pub(super) fn vacate(&self, slot: usize) {
+        let (seat, mut contents) = (slot % SEATS, lock(&self.contents));
+        let Contents {
+            waiting,
+            in_arena,
+            asleep,
+            ..
+        } = &mut *contents;
+        [waiting, in_arena, asleep]
+            .into_iter()
+            .for_each(|mask| *mask &= !(1 << seat));
+        let leftovers = (
+            contents.wakers[seat].take(),
+            std::mem::take(&mut contents.frames[seat]),
+        );
+        drop(contents);
+        drop(leftovers);
+        let Flags {
+            filled,
+            held,
+            closing,
+        } = self.flags(slot);
+        [filled, held, closing]
+            .into_iter()
+            .for_each(|flag| flag.store(false, Release));
+    }
+}
+
+/// The link's side.
+impl Shelf {
+    pub(super) fn poll_frame(&self, slot: usize, context: &Context<'_>) -> Poll<Frame> {
+        let (seat, contents) = (slot % SEATS, &mut *lock(&self.contents));
+        if take(&mut contents.waiting, seat) {
+            contents.move_out_of_arena(seat);
+            return Poll::Ready(std::mem::take(&mut contents.frames[seat]));
+        }
+        register(&mut contents.wakers[seat], context.waker());
+        contents.asleep |= 1 << seat;
+        Poll::Pending
+    }
+
+    pub(super) fn frame_sent(&self, slot: usize, frame: Frame) {
+        lock(&self.contents).frames[slot % SEATS] = frame;
+        self.flags(slot).filled.store(false, Release);
+    }
+
+    #[inline]
+    pub(super) fn is_filled(&self, slot: usize) -> bool {
+        self.flags(slot).filled.load(Acquire)
+    }
+
+    /// Takes the frame of a seat that `is_filled` and gives it back, in one step and with no copy.
+    #[inline]
+    pub(super) fn lend_frame<R>(&self, slot: usize, consume: impl FnOnce(&[u8]) -> R) -> R {
+        let (seat, contents) = (slot % SEATS, &mut *lock(&self.contents));
+        take(&mut contents.waiting, seat);
+        // The hub cannot act on this until the lock is free.
+        self.flags(slot).filled.store(false, Release);
+        let in_arena = take(&mut contents.in_arena, seat);
+        consume(if in_arena {
+            contents.bytes_in_arena(seat)
+        } else {
+            contents.frames[seat].bytes()
+        })
+    }
+
+    pub(super) fn set_held(&self, slot: usize, held: bool) {
+        // Links on other threads share this cache line, so it is written only for a change.
+        if self.flags(slot).held.load(Relaxed) != held {
+            self.flags(slot).held.store(held, Relaxed);
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_closing(&self, slot: usize) -> bool {
+        self.flags(slot).closing.load(Acquire)
+    }
+
+    pub(super) fn set_closing(&self, slot: usize) {
+        self.flags(slot).closing.store(true, Release);
+    }
+}
