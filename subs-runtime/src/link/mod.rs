@@ -4,6 +4,7 @@
 //! receiving nor a datagram waits on a blocked send. Implement [`LinkSender`] and
 //! [`LinkReceiver`], then give the link to [`Acceptor::serve`](crate::Acceptor::serve) on the
 //! server and to [`ClientBuilder::connect`](crate::ClientBuilder::connect) on the client.
+//! [`check_link`](crate::testing::check_link) tests it against the contract.
 
 mod handshake;
 mod listener;

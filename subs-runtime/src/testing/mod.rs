@@ -1,5 +1,9 @@
-//! For testing a game with no sockets, no tokio and no clock.
+//! For testing a game with no sockets, no tokio and no clock, and for testing a link of your own.
 
+#[cfg(feature = "tcp")]
+mod contract;
 mod test_hub;
 
+#[cfg(feature = "tcp")]
+pub use contract::{LinkFault, check_link};
 pub use test_hub::TestHub;

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "websocket")]
 mod behind_axum;
+mod contract;
+mod faulty;
 #[cfg(any(feature = "websocket", feature = "webtransport"))]
 mod game;
 #[cfg(feature = "websocket")]
