@@ -1,0 +1,211 @@
+// Drives the arena's real page in Chromium. Other players are clients in this process.
+import assert from "node:assert/strict";
+import { after, before, describe, type TestContext, test } from "node:test";
+import type { Browser, Page } from "playwright-core";
+import { WebSocket } from "ws";
+import {
+  type Commands,
+  catalog,
+  type Events,
+} from "../../../../examples/examples/arena/page/game.js";
+import { Client, type Closed } from "../../src/index.js";
+import { arenaProgram, startArena, startChromium } from "../support/arena.js";
+
+type Team = Events["Chat"]["team"];
+type Player = Client<Events, Commands>;
+/** The page's client, inside `page.evaluate`. */
+declare const client: Player;
+
+const LIMIT = { timeout: 60_000 };
+const program = arenaProgram();
+let browser: Browser;
+before(async () => {
+  browser = await startChromium();
+});
+after(() => browser.close());
+
+/** A new arena, and its page with a fighter of team Tide. Any error in the page fails the test. */
+async function play(context: TestContext, query: string, bots = 0) {
+  const arena = await startArena(program, "--bots", `${bots}`);
+  const page = await browser.newPage({ viewport: { width: 960, height: 640 } });
+  const errors: Error[] = [];
+  page.on("pageerror", (error) => errors.push(error));
+  context.after(async () => {
+    await page.close();
+    await arena.stop();
+    assert.deepEqual(errors, []);
+  });
+  const open = async () => {
+    await page.goto(`${arena.url}?team=Tide&name=<i>Ada</i>&${query}`);
+    await page.locator("#health[style]").waitFor({ state: "attached" });
+  };
+
+  async function join(team: Team) {
+    const player: Player = new Client({ catalog, WebSocket, retries: 0 });
+    await player.connect({ websocket: `ws://${arena.url.host}/play` });
+    player.send("Join", { badge: { name: team, team } });
+    const [{ at }] = await next(player, "Spawned");
+    return { player, at };
+  }
+  return { page, open, join, arena };
+}
+
+function next<Name extends keyof Events>(
+  player: Player,
+  name: Name,
+  wanted: (event: Events[Name], tick: number) => boolean = () => true,
+) {
+  return new Promise<[Events[Name], number]>((resolve) => {
+    const stop = player.on(name, (event, tick) => {
+      if (!wanted(event, tick)) return;
+      stop();
+      resolve([event, tick]);
+    });
+  });
+}
+
+const shows = (page: Page, selector: string, text: RegExp) =>
+  page.locator(selector).filter({ hasText: text }).first().waitFor();
+const numberIn = async (page: Page, selector: string) =>
+  Number((await page.innerText(selector)).replace(/[^\d.]/g, ""));
+
+/** Chat is reliable and ordered: once the page shows this, it has had or lost all before it. */
+function catchUp(page: Page, teammate: Player) {
+  teammate.send("Say", { text: "caught up" });
+  return shows(page, "#chat li", /caught up/);
+}
+
+for (const name of ["WebSocket", "WebTransport"]) {
+  const query = `transport=${name.toLowerCase()}`;
+
+  describe(name, () => {
+    test("a near explosion arrives and a far one does not", LIMIT, async (context) => {
+      const { page, open, join } = await play(context, query);
+      await open();
+      const [near, far] = [await join("Tide"), await join("Ember")];
+      far.player.send("Shoot", { at: far.at });
+      await next(far.player, "Exploded");
+      await catchUp(page, near.player);
+      assert.equal(await numberIn(page, "#explosions"), 0);
+      near.player.send("Shoot", { at: near.at });
+      await shows(page, "#explosions", /^1$/);
+    });
+
+    test("keys, clicks and chat make the round trip, as text", LIMIT, async (context) => {
+      const { page, open, join } = await play(context, query);
+      await open();
+      const [friend, enemy] = [await join("Tide"), await join("Ember")];
+      const overheard = next(enemy.player, "Chat");
+
+      const text = '<img src="x" onerror="alert(1)"> é🎲';
+      const heard = next(friend.player, "Chat");
+      await page.keyboard.press("Enter");
+      await page.keyboard.insertText(text);
+      await page.keyboard.press("Enter");
+      assert.deepEqual((await heard)[0], { team: "Tide", from: "<i>Ada</i>", text });
+      assert.equal(await page.locator("#chat li").textContent(), `<i>Ada</i> ${text}`);
+      assert.equal(await page.locator("#chat img, i").count(), 0);
+      enemy.player.send("Say", { text: "ours alone" });
+      assert.equal((await overheard)[0].text, "ours alone");
+
+      await page.mouse.click(500, 340);
+      await shows(page, "#explosions", /^[1-9]/);
+      const moved = next(friend.player, "Moved", ({ at }) => at[0] > friend.at[0] + 150);
+      await page.keyboard.down("KeyD");
+      await moved;
+    });
+
+    test("snapshots come as datagrams only where there are any", LIMIT, async (context) => {
+      const { page, open } = await play(context, query);
+      await open();
+      await shows(page, "#snapshots", /\d\d/);
+      assert.equal(await page.innerText("#transport"), name);
+      // The only fighter makes one snapshot a tick, so each one is a datagram or none is.
+      const { snapshots, datagrams } = await page.evaluate(() => client.stats);
+      assert.ok(name === "WebSocket" ? datagrams === 0 : datagrams >= snapshots, `${datagrams}`);
+    });
+
+    test("a stall loses exactly what a neighbour heard and it did not", LIMIT, async (context) => {
+      const { page, open, join } = await play(context, query);
+      await open();
+      const { player, at } = await join("Tide");
+      const before = await page.evaluate(() => client.stats.events);
+      const witnessed = player.stats.events;
+      await page.click("#stall");
+
+      // Fire until the page has been sent nothing for twice as long as the log keeps events.
+      for (let behind = 0; behind < 60; ) {
+        player.send("Shoot", { at });
+        const [, tick] = await next(player, "Exploded");
+        behind = tick - (await page.evaluate(() => client.tick ?? 0));
+      }
+      player.send("Say", { text: "said during the stall" });
+      const [, said] = await next(player, "Chat");
+      await next(player, "Moved", (_, tick) => tick > said + 16);
+      await page.click("#stall");
+      await shows(page, "#notice", /EventsLost/);
+      await shows(page, "#chat li", /said during the stall/);
+
+      const heard = (await page.evaluate(() => client.stats.events)) - before;
+      const lost = await numberIn(page, "#lost");
+      assert.ok(lost > 0);
+      assert.equal(lost, player.stats.events - witnessed - heard);
+    });
+
+    test("a kick shows its code and reason; a shutdown is retried", LIMIT, async (context) => {
+      const { page, open, arena } = await play(context, query);
+      await open();
+      await page.click("#kick");
+      await shows(page, "#code", /^4100$/);
+      assert.equal(await page.innerText("#reason"), "You asked for it.");
+      await page.click("#rejoin");
+      await shows(page, "#transport", new RegExp(name));
+
+      const waiting = await page.evaluateHandle(() => ({
+        closed: new Promise<Closed>((resolve) => client.onClose(resolve)),
+      }));
+      await arena.stop();
+      const { code, retryInMs } = await waiting.evaluate(({ closed }) => closed);
+      assert.deepEqual([code, typeof retryInMs], [4000, "number"]);
+    });
+
+    test("a tab with no animation frames and no timers plays on", LIMIT, async (context) => {
+      const { page, open, join } = await play(context, query);
+      await page.addInitScript("requestAnimationFrame = setTimeout = setInterval = () => 0");
+      await open();
+      const { player, at } = await join("Tide");
+      // Three times the lag limit: a client that did not acknowledge would lose events.
+      for (let shots = 0; shots < 15; shots++) {
+        player.send("Shoot", { at });
+        await next(player, "Exploded");
+      }
+      await catchUp(page, player);
+      assert.equal(await numberIn(page, "#explosions"), 15);
+      assert.deepEqual(await page.evaluate(() => [client.stats.lost, client.inboxBytes]), [0, 0]);
+    });
+  });
+}
+
+test(
+  "with the bots, the page prefers WebTransport and hears a fraction",
+  LIMIT,
+  async (context) => {
+    const { page, open } = await play(context, "", 300);
+    await open();
+    assert.equal(await page.innerText("#transport"), "WebTransport");
+    await shows(page, "#feed li", /›/);
+    await shows(page, "#everything", /\d\d\.\d/);
+    const received = await numberIn(page, "#received");
+    assert.ok(received > 0 && received < (await numberIn(page, "#everything")) / 2, `${received}`);
+  },
+);
+
+test("the page falls back to WebSocket when WebTransport is refused", LIMIT, async (context) => {
+  const { page, open } = await play(context, "");
+  await page.route("**/webtransport.json", async (route) => {
+    const directions = await (await route.fetch()).json();
+    await route.fulfill({ json: { ...directions, hash: Array(32).fill(0) } });
+  });
+  await open();
+  assert.equal(await page.innerText("#transport"), "WebSocket");
+});

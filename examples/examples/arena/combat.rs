@@ -1,0 +1,89 @@
+//! Grenades. These systems say what happened; the routes decide who hears of it.
+
+use crate::ArenaHub;
+use crate::events::{Exploded, Fired, Hit, Killed};
+use crate::world::{BLAST_RADIUS, Grenade, THROW_RANGE, WORLD_RADIUS, World};
+
+/// In units a tick.
+const GRENADE_SPEED: f32 = 20.0;
+const RELOAD_TICKS: u64 = 6;
+const RESPAWN_TICKS: u64 = 60;
+const PLAYER_DAMAGE: u8 = 40;
+const BOT_DAMAGE: u8 = 14;
+
+pub(crate) fn shoot(world: &mut World, hub: &ArenaHub) {
+    let now = hub.current_tick();
+    for (&id, fighter) in &mut world.fighters {
+        let ready = fighter.health > 0 && now >= fighter.ready_at;
+        let Some(target) = fighter.target.take_if(|_| ready) else {
+            continue;
+        };
+        let throw = (target - fighter.at).clamp_length_max(THROW_RANGE);
+        let to = (fighter.at + throw).clamp_length_max(WORLD_RADIUS);
+        let flight_ticks = 1 + (throw.length() / GRENADE_SPEED) as u8;
+        fighter.ready_at = now + RELOAD_TICKS;
+        world.grenades.push(Grenade {
+            thrower: id,
+            badge: fighter.badge.clone(),
+            to,
+            lands_at: now + u64::from(flight_ticks),
+        });
+        hub.emit(&Fired {
+            from: fighter.at,
+            to,
+            flight_ticks,
+            team: fighter.badge.team,
+        });
+    }
+}
+
+pub(crate) fn explode(world: &mut World, hub: &mut ArenaHub) {
+    let now = hub.current_tick();
+    let landed = world.grenades.extract_if(.., |it| it.lands_at <= now);
+    for grenade in landed.collect::<Vec<Grenade>>() {
+        hub.emit(&Exploded {
+            at: grenade.to,
+            team: grenade.badge.team,
+        });
+        let kills = blast(world, hub, &grenade);
+        world.scores[grenade.badge.team as usize] += kills;
+        if kills > 0
+            && let Some(thrower) = world.fighters.get_mut(&grenade.thrower)
+        {
+            (thrower.kills, thrower.changed_at) = (thrower.kills + kills, now);
+        }
+    }
+}
+
+/// Hurts the enemies within reach, and gives the number killed.
+fn blast(world: &mut World, hub: &mut ArenaHub, grenade: &Grenade) -> u32 {
+    let now = hub.current_tick();
+    let by_player = hub.owner(grenade.thrower).is_some();
+    let damage = if by_player { PLAYER_DAMAGE } else { BOT_DAMAGE };
+    let mut kills = 0;
+    for (id, fighter) in world.living() {
+        let friendly = fighter.badge.team == grenade.badge.team;
+        if friendly || fighter.at.distance(grenade.to) > BLAST_RADIUS {
+            continue;
+        }
+        (fighter.health, fighter.changed_at) = (fighter.health.saturating_sub(damage), now);
+        hub.emit(&Hit {
+            attacker: grenade.thrower,
+            target: id,
+            damage,
+        });
+        if fighter.health == 0 {
+            kills += 1;
+            fighter.ready_at = now + RESPAWN_TICKS;
+            // It keeps its net id and owner until the tick ends, so both events still name it.
+            hub.despawn(id);
+            hub.emit(&Killed {
+                killer: grenade.badge.clone(),
+                victim: fighter.badge.clone(),
+                killer_id: grenade.thrower,
+                victim_id: id,
+            });
+        }
+    }
+    kills
+}

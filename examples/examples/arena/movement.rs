@@ -1,0 +1,72 @@
+//! Brings fighters in and moves them, which decides what each player hears.
+
+use std::f32::consts::TAU;
+
+use glam::Vec2;
+use subs_runtime::prelude::*;
+
+use crate::ArenaHub;
+use crate::events::{Moved, Spawned, Team};
+use crate::world::{BLAST_RADIUS, MAX_HEALTH, VIEW_RADIUS, WORLD_RADIUS, World, scatter};
+
+/// In units a tick.
+const PLAYER_SPEED: f32 = 7.0;
+const BOT_SPEED: f32 = 3.0;
+/// How much of the way to the wanted velocity a fighter gets in one tick.
+const GRIP: f32 = 0.2;
+const TICKS_TO_HEAL_ONE: u64 = 8;
+
+pub(crate) fn respawn(world: &mut World, hub: &mut ArenaHub) {
+    let now = hub.current_tick();
+    for (&id, fighter) in &mut world.fighters {
+        if fighter.health > 0 || now < fighter.ready_at {
+            continue;
+        }
+        (fighter.health, fighter.changed_at) = (MAX_HEALTH, now);
+        (fighter.velocity, fighter.target) = (Vec2::ZERO, None);
+        let Some(session) = fighter.player else {
+            fighter.at = scatter(WORLD_RADIUS);
+            continue;
+        };
+        fighter.at = base(fighter.badge.team) + scatter(60.0);
+        hub.set_owner(id, session);
+        hub.set_interest(session, Interest::follow(id, VIEW_RADIUS));
+        let spawned = Spawned {
+            fighter: id,
+            at: fighter.at,
+            world_radius: WORLD_RADIUS,
+            view_radius: VIEW_RADIUS,
+            blast_radius: BLAST_RADIUS,
+        };
+        hub.emit_to(session, &spawned);
+    }
+}
+
+pub(crate) fn fly(world: &mut World, hub: &mut ArenaHub) {
+    let now = hub.current_tick();
+    for (id, fighter) in world.living() {
+        let human = fighter.player.is_some();
+        let speed = if human { PLAYER_SPEED } else { BOT_SPEED };
+        let wanted = fighter.heading.map_or(Vec2::ZERO, Vec2::from_angle) * speed;
+        fighter.velocity = fighter.velocity.lerp(wanted, GRIP);
+        fighter.at = (fighter.at + fighter.velocity).clamp_length_max(WORLD_RADIUS);
+        if fighter.health < MAX_HEALTH && now.is_multiple_of(TICKS_TO_HEAL_ONE) {
+            (fighter.health, fighter.changed_at) = (fighter.health + 1, now);
+        }
+
+        hub.place(id, fighter.at);
+        hub.emit(&Moved {
+            fighter: id,
+            at: fighter.at,
+            aim: fighter.aim,
+            health: fighter.health,
+            team: fighter.badge.team,
+            human,
+        });
+    }
+}
+
+/// Where a team's players start: out of earshot of the other teams' bases.
+fn base(team: Team) -> Vec2 {
+    Vec2::from_angle(f32::from(team as u8) * TAU / 3.0) * WORLD_RADIUS / 2.0
+}

@@ -1,0 +1,109 @@
+import { byId } from "./dom.js";
+import type { Point, Scene } from "./scene.js";
+import { circle, drawEffect, drawFighter, glow, type Pen } from "./sprites.js";
+import { COLOURS } from "./teams.js";
+
+const GRID: number = 60;
+const view: Pen = penOf("view");
+const map: Pen = penOf("map");
+
+function penOf(id: string): Pen {
+  const pen = byId<HTMLCanvasElement>(id).getContext("2d");
+  if (!pen) throw new Error("this browser has no 2D canvas");
+  return pen;
+}
+
+/** CSS pixels for each unit of the world, such that the view circle fits. */
+function zoom(scene: Scene): number {
+  return (0.46 * Math.min(innerWidth, innerHeight)) / (scene.me?.view_radius ?? 1);
+}
+
+export function toWorld(scene: Scene, [x, y]: Point): Point {
+  const [scale, [cameraX, cameraY]] = [zoom(scene), scene.camera];
+  return [cameraX + (x - innerWidth / 2) / scale, cameraY + (y - innerHeight / 2) / scale];
+}
+
+export function draw(scene: Scene, now: number): void {
+  const { canvas } = view;
+  const density = Math.min(devicePixelRatio, 2);
+  const [width, height] = [Math.round(innerWidth * density), Math.round(innerHeight * density)];
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  view.reset();
+  const { me, camera } = scene;
+  if (!me) return;
+
+  view.translate(width / 2, height / 2);
+  view.scale(zoom(scene) * density, zoom(scene) * density);
+  view.translate(-camera[0], -camera[1]);
+  drawGround(scene, me.view_radius, me.world_radius);
+  for (const fighter of scene.fighters.values()) {
+    const distance = Math.hypot(fighter.at[0] - camera[0], fighter.at[1] - camera[1]);
+    // Fading at the rim hides the moment at which a fighter's snapshots stop.
+    view.globalAlpha = Math.max(0, Math.min(1, (me.view_radius - 4 - distance) / 24));
+    drawFighter(view, fighter, fighter.latest.fighter === me.fighter, now);
+  }
+  view.globalCompositeOperation = "lighter";
+  for (const effect of scene.effects) drawEffect(view, effect, me.blast_radius, now);
+  drawMap(scene, me.view_radius, me.world_radius);
+}
+
+function drawGround(scene: Scene, viewRadius: number, worldRadius: number): void {
+  const [x, y] = scene.camera;
+  const light = view.createRadialGradient(x, y, 0, x, y, viewRadius);
+  light.addColorStop(0, "#16224a");
+  light.addColorStop(0.85, "#0e1633");
+  light.addColorStop(1, "#131f45");
+  view.fillStyle = light;
+  view.fill(circle(scene.camera, viewRadius));
+
+  const [left, top] = toWorld(scene, [0, 0]);
+  const [right, bottom] = toWorld(scene, [innerWidth, innerHeight]);
+  view.save();
+  view.clip(circle([0, 0], worldRadius));
+  view.fillStyle = "#7f9cff14";
+  for (let line = Math.floor(left / GRID) * GRID; line < right; line += GRID) {
+    view.fillRect(line, top, 1.2, bottom - top);
+  }
+  for (let line = Math.floor(top / GRID) * GRID; line < bottom; line += GRID) {
+    view.fillRect(left, line, right - left, 1.2);
+  }
+  view.restore();
+
+  view.lineWidth = 4;
+  view.strokeStyle = "#ff5c8a66";
+  view.stroke(circle([0, 0], worldRadius));
+  view.lineWidth = 2;
+  view.strokeStyle = "#8fb0ff88";
+  view.stroke(circle(scene.camera, viewRadius));
+  view.fillStyle = "#8b98bd";
+  view.font = "14px ui-monospace, 'DejaVu Sans Mono', monospace";
+  view.textAlign = "center";
+  view.fillText(`Interest::follow(you, ${viewRadius})`, x, y + viewRadius + 22);
+}
+
+/** The whole world, dark but for the part that this client hears. */
+function drawMap(scene: Scene, viewRadius: number, worldRadius: number): void {
+  const half = map.canvas.width / 2;
+  map.reset();
+  map.translate(half, half);
+  map.scale((half - 2) / worldRadius, (half - 2) / worldRadius);
+  const world = circle([0, 0], worldRadius);
+  map.lineWidth = 14;
+  map.fillStyle = "#060913";
+  map.strokeStyle = "#ffffff26";
+  map.fill(world);
+  map.stroke(world);
+  map.clip(world);
+  map.fillStyle = "#1b2a5c";
+  map.strokeStyle = "#8fb0ff";
+  map.fill(circle(scene.camera, viewRadius));
+  map.stroke(circle(scene.camera, viewRadius));
+  for (const effect of scene.effects) {
+    if (effect.kind === "blast") glow(map, effect.at, 110, COLOURS[effect.team]);
+  }
+  for (const { at, latest } of scene.fighters.values()) {
+    const mine = latest.fighter === scene.me?.fighter;
+    map.fillStyle = mine ? "#fff" : COLOURS[latest.team];
+    map.fill(circle(at, mine ? 40 : 24));
+  }
+}

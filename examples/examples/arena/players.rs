@@ -1,0 +1,52 @@
+//! Turns what clients did into changes to the world.
+
+use subs_runtime::prelude::*;
+
+use crate::ArenaHub;
+use crate::events::{Badge, Chat, Commands, Join, Say, Shoot, Steer};
+use crate::world::World;
+
+const ASKED_FOR_IT: CloseCode = CloseCode::game(4100);
+
+pub(crate) fn take_input(world: &mut World, hub: &mut ArenaHub) {
+    while let Some(input) = hub.next_input() {
+        match input {
+            Input::Command {
+                session, command, ..
+            } => obey(world, hub, session, command),
+            // The hub has already taken the session out of its groups.
+            Input::Left { session, .. } => {
+                if let Some(id) = world.players.remove(&session) {
+                    world.fighters.remove(&id);
+                    hub.despawn(id);
+                }
+            }
+            // A newcomer hears only broadcasts until it sends `Join`.
+            _ => {}
+        }
+    }
+}
+
+fn obey(world: &mut World, hub: &mut ArenaHub, session: SessionId, command: Commands) {
+    let id = world.players.get(&session);
+    match (command, id.and_then(|id| world.fighters.get_mut(id))) {
+        (Commands::Join(Join { badge }), None) => join(world, hub, session, badge),
+        (Commands::Steer(Steer { heading, aim }), Some(fighter)) => {
+            (fighter.heading, fighter.aim) = (heading, aim);
+        }
+        (Commands::Shoot(Shoot { at }), Some(fighter)) => fighter.target = Some(at),
+        (Commands::Say(Say { text }), Some(fighter)) => hub.emit(&Chat {
+            team: fighter.badge.team,
+            from: fighter.badge.name.clone(),
+            text,
+        }),
+        (Commands::KickMe(_), _) => hub.kick(session, ASKED_FOR_IT, "You asked for it."),
+        _ => hub.kick(session, CloseCode::PROTOCOL_ERROR, "Join first, and once."),
+    }
+}
+
+fn join(world: &mut World, hub: &mut ArenaHub, session: SessionId, badge: Badge) {
+    hub.join_group(session, badge.team);
+    let id = world.enlist(badge, Some(session));
+    world.players.insert(session, id);
+}

@@ -1,0 +1,101 @@
+//! The page and its WebSocket on one TCP port, and WebTransport on the same UDP port.
+
+use std::error::Error;
+use std::io;
+use std::net::SocketAddr;
+
+use axum::Router;
+use axum::body::Body;
+use axum::extract::{Request, State};
+use axum::http::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{MethodRouter, get};
+use axum::serve::ListenerExt;
+use hyper_util::rt::TokioIo;
+use subs_runtime::link::Listener;
+use subs_runtime::webtransport::{self, Identity};
+use subs_runtime::{Acceptor, Origins, websocket};
+use tokio::net::TcpListener;
+
+/// The client needs neither `eval` nor inline script.
+const POLICY: &str = "default-src 'self'; connect-src 'self' ws: https:; img-src data:";
+
+pub(crate) struct Server {
+    pub address: SocketAddr,
+    _webtransport: Listener,
+}
+
+pub(crate) async fn start(
+    address: SocketAddr,
+    acceptor: Acceptor,
+) -> Result<Server, Box<dyn Error>> {
+    // Anyone who can reach the arena may play. A real game names its pages with `Origins::only`.
+    let origins = if address.ip().is_loopback() {
+        Origins::loopback()
+    } else {
+        Origins::any()
+    };
+
+    // A browser trusts this certificate by its hash, for two weeks.
+    let identity = Identity::self_signed(["localhost"])?;
+    let hash: [u8; 32] = *identity.certificate_chain().as_slice()[0].hash().as_ref();
+    let quic = webtransport::listen(address, acceptor.clone(), origins.clone(), &identity).await?;
+    let directions = serde_json::json!({"port": quic.local_addr().port(), "hash": hash});
+
+    let app = Router::new()
+        .route("/", file("text/html", include_str!("page/index.html")))
+        .route(
+            "/style.css",
+            file("text/css", include_str!("page/style.css")),
+        )
+        .route(
+            "/bundle.js",
+            file("text/javascript", include_str!("page/bundle.js")),
+        )
+        .route(
+            "/webtransport.json",
+            file("application/json", directions.to_string()),
+        )
+        .route("/play", get(upgrade))
+        .with_state((acceptor.clone(), origins));
+    let listener = TcpListener::bind(address).await?;
+    let address = listener.local_addr()?;
+    // Small kernel buffers let the hub see that a client is slow.
+    let listener = listener.tap_io(move |socket| {
+        if let Err(error) = websocket::tune(socket, &acceptor) {
+            eprintln!("could not bound a socket's buffers: {error}");
+        }
+    });
+    tokio::spawn(axum::serve(listener, app).into_future());
+    Ok(Server {
+        address,
+        _webtransport: quic,
+    })
+}
+
+fn file(kind: &'static str, text: impl Into<String>) -> MethodRouter<(Acceptor, Origins)> {
+    let headers = [
+        (CONTENT_TYPE, kind),
+        (CONTENT_SECURITY_POLICY, POLICY),
+        (CACHE_CONTROL, "no-cache"),
+    ];
+    get((headers, text.into()))
+}
+
+async fn upgrade(
+    State((acceptor, origins)): State<(Acceptor, Origins)>,
+    request: Request,
+) -> Response {
+    match websocket::respond(&request, &origins) {
+        Ok(response) => {
+            tokio::spawn(acceptor.serve_opening(async {
+                let stream = hyper::upgrade::on(request).await;
+                Ok(websocket::link(TokioIo::new(
+                    stream.map_err(io::Error::other)?,
+                )))
+            }));
+            response.map(|()| Body::empty())
+        }
+        Err(rejection) => (rejection.status(), rejection.to_string()).into_response(),
+    }
+}
