@@ -8,7 +8,8 @@ const browser = await startChromium();
 try {
   const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
   await page.goto(`${arena.url}?name=Ada&team=Tide`);
-  await page.locator("#feed li").nth(6).waitFor({ timeout: 90_000 });
+  await page.locator("#feed li").nth(6).waitFor();
+  await page.locator("#chat li").nth(2).waitFor({ timeout: 90_000 });
   await page.fill("#words", "Pushing east, follow me.");
   await page.press("#words", "Enter");
   await page.click("#stall");

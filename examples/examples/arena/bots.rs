@@ -1,5 +1,7 @@
 //! Bots set the same heading, aim and target that a player's commands do.
 
+use std::f32::consts::TAU;
+
 use glam::Vec2;
 
 use crate::ArenaHub;
@@ -9,7 +11,7 @@ use crate::world::{TEAMS, THROW_RANGE, WORLD_RADIUS, World, scatter};
 /// A bot thinks once in this many ticks, on average.
 const TICKS_PER_THOUGHT: u32 = 20;
 const THOUGHTS_PER_SHOT: u32 = 3;
-const THOUGHTS_PER_REMARK: u32 = 700;
+const THOUGHTS_PER_REMARK: u32 = 900;
 const AIM_ERROR: f32 = 110.0;
 
 const CALL_SIGNS: [&str; 8] = [
@@ -48,7 +50,7 @@ pub(crate) fn think(world: &mut World, hub: &ArenaHub) {
             .filter(|offset| offset.length() < THROW_RANGE)
             .min_by(|one, other| one.length_squared().total_cmp(&other.length_squared()));
 
-        let drift = bot.heading.unwrap_or(fastrand::f32() * 7.0) + fastrand::f32() * 2.0 - 1.0;
+        let drift = bot.heading.unwrap_or(fastrand::f32() * TAU) + fastrand::f32() * 2.0 - 1.0;
         let at_edge = bot.at.length() > WORLD_RADIUS * 0.95;
         let heading = if at_edge { (-bot.at).to_angle() } else { drift };
         bot.heading = Some(heading);

@@ -9,7 +9,7 @@ const GRENADE_SPEED: f32 = 20.0;
 const RELOAD_TICKS: u64 = 6;
 const RESPAWN_TICKS: u64 = 60;
 const PLAYER_DAMAGE: u8 = 40;
-const BOT_DAMAGE: u8 = 14;
+const BOT_DAMAGE: u8 = 19;
 
 pub(crate) fn shoot(world: &mut World, hub: &ArenaHub) {
     let now = hub.current_tick();

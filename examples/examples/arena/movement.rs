@@ -14,7 +14,7 @@ const PLAYER_SPEED: f32 = 7.0;
 const BOT_SPEED: f32 = 3.0;
 /// How much of the way to the wanted velocity a fighter gets in one tick.
 const GRIP: f32 = 0.2;
-const TICKS_TO_HEAL_ONE: u64 = 8;
+const TICKS_TO_HEAL_ONE: u64 = 10;
 
 pub(crate) fn respawn(world: &mut World, hub: &mut ArenaHub) {
     let now = hub.current_tick();
@@ -25,6 +25,8 @@ pub(crate) fn respawn(world: &mut World, hub: &mut ArenaHub) {
         (fighter.health, fighter.changed_at) = (MAX_HEALTH, now);
         (fighter.velocity, fighter.target) = (Vec2::ZERO, None);
         let Some(session) = fighter.player else {
+            // Some bots start hurt, so that the kill feed is never quiet for long.
+            fighter.health = fastrand::u8(MAX_HEALTH / 4..=MAX_HEALTH);
             fighter.at = scatter(WORLD_RADIUS);
             continue;
         };

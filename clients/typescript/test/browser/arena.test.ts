@@ -31,8 +31,8 @@ async function play(context: TestContext, query: string, bots = 0) {
   const errors: Error[] = [];
   page.on("pageerror", (error) => errors.push(error));
   context.after(async () => {
-    await page.close();
     await arena.stop();
+    await page.close();
     assert.deepEqual(errors, []);
   });
   const open = async () => {

@@ -17,8 +17,9 @@ export function arenaProgram(): string {
 
 export async function startArena(program: string, ...args: string[]) {
   const server = spawn(program, ["--port", "0", ...args], { stdio: ["ignore", "pipe", "inherit"] });
-  const exited = once(server, "exit");
-  process.on("exit", () => server.kill());
+  const kill = () => server.kill();
+  process.on("exit", kill);
+  const exited = once(server, "exit").then(() => void process.off("exit", kill));
   for await (const line of createInterface(server.stdout)) {
     const stop = () => {
       server.kill("SIGINT");

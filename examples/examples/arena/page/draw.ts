@@ -15,7 +15,7 @@ function penOf(id: string): Pen {
 
 /** CSS pixels for each unit of the world, such that the view circle fits. */
 function zoom(scene: Scene): number {
-  return (0.46 * Math.min(innerWidth, innerHeight)) / (scene.me?.view_radius ?? 1);
+  return (0.43 * Math.min(innerWidth, innerHeight)) / (scene.me?.view_radius ?? 1);
 }
 
 export function toWorld(scene: Scene, [x, y]: Point): Point {

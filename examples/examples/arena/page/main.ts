@@ -22,6 +22,8 @@ const hud: Hud = new Hud(client, scene, badge, connect);
 const controls: Controls = new Controls(client, scene);
 
 client.onOpen(() => client.send("Join", { badge }));
+// A closed tab can leave QUIC open, and the fighter idling until the server gives up on it.
+addEventListener("pagehide", () => client.close());
 connect();
 requestAnimationFrame(frame);
 // For the console: try `client.stats`.
