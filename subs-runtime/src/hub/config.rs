@@ -113,7 +113,8 @@ settings! {
     /// The most unfinished handshakes at once; more are refused with
     /// [`SERVER_BUSY`](crate::CloseCode::SERVER_BUSY). Default: 1,024.
     ///
-    /// Each holds a socket and at most one message.
+    /// Each holds a socket and at most one message. As many again may be in the course of being
+    /// refused; further connections are dropped unanswered.
     max_handshakes: usize = 1024, 1..=1 << 24;
 
     /// The largest message from a client, its `HELLO` and token included; a larger one closes the
@@ -127,6 +128,7 @@ settings! {
     ///
     /// A message counts as at least 64 bytes; answers to frames and pings are free. This much may
     /// also wait for [`next_input`](crate::Hub::next_input), after which the link is not read.
+    /// What piles up meanwhile, or while the process is paused, is not held against the client.
     max_inbound_bytes_per_second: usize = 64 * KIB, MAX_FAREWELL_LEN..=GIB;
 
     /// The largest frame. Events that do not fit wait for the next tick. Default: 64 KiB.
