@@ -58,6 +58,8 @@ impl Liveness {
         self.last_heard = now;
         if let Some(since) = self.held_since.take() {
             self.excuse_unread(config, now - since, now);
+            // Its acknowledgements went unread too, so the stall limit has stood still.
+            self.blocked_since = self.blocked_since.map(|at| now.min(at + (now - since)));
         }
     }
 
@@ -130,9 +132,10 @@ impl Liveness {
             .is_some_and(|&sent| now >= sent + config.lag_limit);
         self.blocked_since =
             (self.sending || self.lagging).then(|| self.blocked_since.unwrap_or(now));
+        let listened_until = self.held_since.unwrap_or(now);
         self.overdue = self
             .blocked_since
-            .is_some_and(|since| now >= since + config.stall_limit);
+            .is_some_and(|since| listened_until >= since + config.stall_limit);
     }
 
     /// Acts on the timer, and says when to set it for next.
@@ -160,7 +163,10 @@ impl Liveness {
                 .filter(|_| !self.lagging)
                 .unwrap_or(now)
                 + config.lag_limit,
-            self.blocked_since.filter(|_| !self.overdue).unwrap_or(now) + config.stall_limit,
+            self.blocked_since
+                .filter(|_| !self.overdue && self.held_since.is_none())
+                .unwrap_or(now)
+                + config.stall_limit,
             last_heard + config.silence_limit,
         ];
         self.due = deadlines.into_iter().fold(self.next_ping, Duration::min);
