@@ -9,7 +9,7 @@ use tokio::sync::Notify;
 use tokio::task::JoinHandle;
 use tokio::time::{Interval, MissedTickBehavior};
 
-use super::{End, Outcome, PATIENCE, failed};
+use super::{End, MAX_BUFFERED_BYTES, Outcome, PATIENCE, failed};
 use crate::link::{Link, LinkReceiver, LinkSender};
 use crate::wire::message::{self, FromServer, TICK};
 use crate::wire::{CloseCause, CloseCode, Closed, SessionId};
@@ -49,6 +49,8 @@ pub(super) fn config() -> Config {
         .tick_rate(TICK_RATE)
         .max_message_bytes(MAX_MESSAGE_BYTES)
         .max_frame_bytes(MAX_FRAME_BYTES)
+        // A flood that races a kick must not be closed for its rate first.
+        .max_inbound_bytes_per_second(4 * MAX_BUFFERED_BYTES)
         .lag_limit(never)
         .stall_limit(never)
         .silence_limit(never)
