@@ -139,7 +139,6 @@ fn a_client_that_answers_pings_and_reads_nothing_costs_flat_memory_that_is_freed
 }
 
 #[test]
-#[ignore = "the backlog's buffers grow past its limit"]
 fn a_stalled_session_holds_at_most_a_frame_its_log_references_and_its_backlog() {
     alone(async {
         let mut hub = warm_game().await;
