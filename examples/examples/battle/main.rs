@@ -48,7 +48,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
         "{BOTS} bots fight over TCP at {TICK_RATE} ticks a second; {SLOW_BOTS} read too slowly.\n"
     );
 
-    let mut clock = tokio::time::interval(Duration::from_secs(1) / TICK_RATE.into());
+    let mut clock = tokio::time::interval(Duration::from_secs(1) / u32::from(TICK_RATE));
     clock.set_missed_tick_behavior(MissedTickBehavior::Delay);
     let mut tick_times = Vec::new();
     for second in 1..=SECONDS {
