@@ -1,0 +1,75 @@
+//! The simulated game's events. Each has a serial number, and padding that follows from it.
+
+use subs_runtime::prelude::*;
+
+pub(crate) const MAX_PADDING: usize = 200;
+
+pub(crate) fn padding(serial: u32, len: usize) -> Vec<u8> {
+    vec![serial as u8; len]
+}
+
+#[derive(Debug, NetEvent)]
+#[route_near(at)]
+pub(crate) struct Blast {
+    pub serial: u32,
+    pub at: [f32; 2],
+}
+
+#[derive(Debug, NetEvent)]
+#[broadcast]
+pub(crate) struct Chatter {
+    pub serial: u32,
+    #[field(max = MAX_PADDING)]
+    pub padding: Vec<u8>,
+}
+
+#[derive(Debug, NetEvent)]
+#[broadcast]
+#[net(reliable)]
+pub(crate) struct Notice {
+    pub serial: u32,
+}
+
+#[derive(Debug, NetEvent)]
+#[route_to_session]
+#[net(reliable)]
+pub(crate) struct Parcel {
+    pub serial: u32,
+    /// Whether it answers an [`Order`] that asked for that.
+    pub is_answer: bool,
+    #[field(max = MAX_PADDING)]
+    pub padding: Vec<u8>,
+}
+
+#[derive(Debug, NetEvent)]
+#[broadcast]
+#[net(unreliable)]
+pub(crate) struct Motion {
+    pub serial: u32,
+    #[field(max = 60)]
+    pub padding: Vec<u8>,
+}
+
+#[derive(Debug, EventSet)]
+pub(crate) enum Events {
+    Blast(Blast),
+    Chatter(Chatter),
+    Notice(Notice),
+    Parcel(Parcel),
+    Motion(Motion),
+}
+
+#[derive(Debug, NetEvent)]
+#[route_to_server]
+pub(crate) struct Order {
+    /// Counts from 0 on each connection.
+    pub serial: u32,
+    pub wants_answer: bool,
+    #[field(max = MAX_PADDING)]
+    pub padding: Vec<u8>,
+}
+
+#[derive(Debug, EventSet)]
+pub(crate) enum Commands {
+    Order(Order),
+}
