@@ -29,7 +29,7 @@ impl Head {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Label {
     /// The event's position in its set.
     kind: u32,
@@ -42,6 +42,7 @@ struct Label {
 pub(super) struct Page {
     heads: Vec<Head>,
     labels: Vec<Label>,
+    last_label: Label,
     long_bytes: Vec<u8>,
     /// Snapshots come last, from here on, so one cut parts them from any sorted list of events.
     first_snapshot: u32,
@@ -72,11 +73,15 @@ impl Page {
     }
 
     /// Adds the event that is the first `len` of `bytes`. It is quicker if more bytes follow.
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(&mut self, kind: u32, bytes: &[u8], len: usize) {
-        let run = self.labels.last().filter(|last| last.kind == kind);
-        let run_start = run.map_or(self.len() as u32, |last| last.run_start);
-        self.labels.push(Label { kind, run_start });
+        if kind != self.last_label.kind {
+            self.last_label = Label {
+                kind,
+                run_start: self.len() as u32,
+            };
+        }
+        self.labels.push(self.last_label);
         self.longest = self.longest.max(len);
         let head = match bytes.first_chunk() {
             Some(&padded) if len <= SHORT_EVENT => padded,
@@ -126,8 +131,13 @@ impl Page {
     /// system emitted them.
     #[inline]
     pub(super) fn kind_of_all(&self, events: &[u32]) -> Option<usize> {
-        let last = self.labels[*events.last()? as usize];
-        (last.run_start <= events[0]).then_some(last.kind as usize)
+        let (&first, &last) = events.first().zip(events.last())?;
+        let label = if first >= self.last_label.run_start {
+            self.last_label
+        } else {
+            self.labels[last as usize]
+        };
+        (label.run_start <= first).then_some(label.kind as usize)
     }
 
     /// Parts a sorted list into its ordered events and its snapshots.
@@ -189,6 +199,7 @@ impl Log {
         page.labels.clear();
         page.long_bytes.clear();
         page.longest = 0;
+        page.last_label = Label::default();
         page
     }
 }

@@ -21,10 +21,8 @@ impl<Events, Commands, Auth> Hub<Events, Commands, Auth> {
     /// A point or radius that is not finite, or a negative radius, is ignored and counted.
     #[inline]
     pub fn set_interest(&mut self, session: SessionId, interest: Interest) {
-        if self.accepts(interest.is_valid())
-            && let Some(current) = self.world.sessions.interest_mut(session)
-        {
-            current.change_to(interest);
+        if self.accepts(interest.is_valid()) {
+            self.world.sessions.set_interest(session, interest);
         }
     }
 

@@ -53,8 +53,8 @@ impl Session {
 pub(super) struct Sessions {
     pub views: Vec<View>,
     pub by_slot: Vec<Option<Session>>,
-    /// Whether each session may need its turn in a tick that brings it nothing, so that idle ones
-    /// are not looked at. Handing one out to be changed sets it.
+    /// Whether each session may need its turn though no cell or list names it, so that idle ones are
+    /// not looked at: it is behind, sees the whole world, or was handed out to be changed.
     restless: Vec<bool>,
     len: usize,
 }
@@ -110,11 +110,17 @@ impl Sessions {
     }
 
     #[inline]
-    pub(super) fn interest_mut(&mut self, id: SessionId) -> Option<&mut Interest> {
-        self.views
+    pub(super) fn set_interest(&mut self, id: SessionId, interest: Interest) {
+        if let Some(view) = self
+            .views
             .get_mut(id.slot())
             .filter(|view| view.session == id)
-            .map(|view| &mut view.interest)
+        {
+            view.interest.change_to(interest);
+            if interest.sight == Sight::World {
+                self.restless[id.slot()] = true;
+            }
+        }
     }
 
     #[inline]

@@ -5,10 +5,10 @@ use fearless_simd::Simd;
 use super::Config;
 
 #[cfg(target_arch = "x86_64")]
-type Wide = fearless_simd::Avx2;
+pub(super) type Wide = fearless_simd::Avx2;
 /// Elsewhere there is only the scalar path, and this type is never made.
 #[cfg(not(target_arch = "x86_64"))]
-type Wide = fearless_simd::Fallback;
+pub(super) type Wide = fearless_simd::Fallback;
 
 #[derive(Clone, Copy)]
 pub(super) struct Lanes(Option<Wide>);
@@ -20,16 +20,6 @@ impl Lanes {
         #[cfg(not(target_arch = "x86_64"))]
         let wide = None;
         Self(wide.filter(|_| config.simd))
-    }
-
-    /// Starts to load the cache line at `address`, which need not be valid.
-    #[inline(always)]
-    pub(super) fn prefetch<T>(self, address: *const T) {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(sse2) = fearless_simd::Level::baseline().as_sse2() {
-            prefetch(sse2, address.cast());
-        }
-        let _ = address;
     }
 
     /// Runs `work` with 32-byte registers and their token, or else as plain code with `None`.
@@ -46,10 +36,62 @@ impl Lanes {
     }
 }
 
+/// Starts to load the cache line at the start of `value`.
+#[inline(always)]
+pub(super) fn prefetch<T>(value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse2) = fearless_simd::Level::baseline().as_sse2() {
+        prefetch_line(sse2, std::ptr::from_ref(value).cast());
+    }
+    let _ = value;
+}
+
 fearless_simd::kernel!(
     #[inline(always)]
-    fn prefetch(sse2: Sse2, address: *const i8) {
+    fn prefetch_line(sse2: Sse2, address: *const i8) {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         _mm_prefetch::<_MM_HINT_T0>(address);
+    }
+);
+
+/// Moves the lanes that `mask` marks to the front.
+#[inline(always)]
+pub(super) fn compress(wide: Wide, values: [u32; 8], mask: u8) -> [u32; 8] {
+    #[cfg(target_arch = "x86_64")]
+    return permute(wide, values, MARKED_LANES.0[usize::from(mask)]);
+    #[cfg(not(target_arch = "x86_64"))]
+    {
+        let _ = wide;
+        MARKED_LANES.0[usize::from(mask)].map(|lane| values[lane as usize])
+    }
+}
+
+#[repr(align(32))]
+struct LaneTable([[u32; 8]; 256]);
+
+/// For each mask, the lanes that it marks. The crate's own `compress` takes a vector mask, whose
+/// round trip to a table index is the very wait that `filter` avoids.
+static MARKED_LANES: LaneTable = {
+    let mut table = [[0; 8]; 256];
+    let mut mask = 0;
+    while mask < table.len() {
+        let (mut rest, mut place) = (mask, 0);
+        while rest != 0 {
+            table[mask][place] = rest.trailing_zeros();
+            (rest, place) = (rest & (rest - 1), place + 1);
+        }
+        mask += 1;
+    }
+    LaneTable(table)
+};
+
+fearless_simd::kernel!(
+    #[inline(always)]
+    fn permute(avx2: Avx2, values: [u32; 8], lanes: [u32; 8]) -> [u32; 8] {
+        use std::arch::x86_64::_mm256_permutevar8x32_epi32;
+        bytemuck::cast(_mm256_permutevar8x32_epi32(
+            bytemuck::cast(values),
+            bytemuck::cast(lanes),
+        ))
     }
 );

@@ -90,6 +90,10 @@ impl States {
         self.overflows = 0;
     }
 
+    pub(super) fn were_asked(&self) -> bool {
+        !self.blocks.is_empty()
+    }
+
     /// Passes over the next slot.
     pub(super) fn skip(&mut self) {
         self.blocks.push(None);

@@ -1,7 +1,7 @@
 //! Writes `TICK` messages end to end. Copying events into them is the tick's innermost loop.
 
 use crate::codec::varint;
-use crate::hub::log::{HEAD_LEN, Head, Page, SHORT_EVENT};
+use crate::hub::log::{HEAD_LEN, Page, SHORT_EVENT};
 use crate::hub::simd::Lanes;
 use crate::wire::block::{self, HEADER_LEN};
 use crate::wire::message::{self, TICK};
@@ -115,14 +115,14 @@ impl FrameWriter {
         events: &[u32],
         at_most: usize,
     ) -> usize {
-        let out = self.room(at_most + BATCH * HEAD_LEN);
+        let out = self.room(at_most + HEAD_LEN);
         let len = lanes.run(
             #[inline(always)]
             |_| {
                 if page.longest() <= SHORT_EVENT {
-                    copy_short(page, events, out)
+                    copy_events::<false>(page, events, out)
                 } else {
-                    copy_any(page, events, out)
+                    copy_events::<true>(page, events, out)
                 }
             },
         );
@@ -131,43 +131,20 @@ impl FrameWriter {
     }
 }
 
-/// How many events share one bounds check on the output.
-const BATCH: usize = 4;
-
+/// Without `LONG`, the page has no long event, and the loop has no branch to mispredict.
 #[inline(always)]
-fn copy_short(page: &Page, events: &[u32], out: &mut [u8]) -> usize {
-    let (batches, rest) = events.as_chunks::<BATCH>();
-    let mut end = 0;
-    for batch in batches {
-        end += copy_batch(page.heads(), batch, &mut out[end..]);
-    }
-    end + copy_batch(page.heads(), rest, &mut out[end..])
-}
-
-#[inline(always)]
-fn copy_batch(heads: &[Head], events: &[u32], out: &mut [u8]) -> usize {
-    let out = &mut out[..BATCH * HEAD_LEN];
-    let mut len = 0;
+fn copy_events<const LONG: bool>(page: &Page, events: &[u32], out: &mut [u8]) -> usize {
+    let (heads, mut end) = (page.heads(), 0);
     for &event in events {
-        let head = &heads[event as usize].0;
-        out[len..len + HEAD_LEN].copy_from_slice(head);
-        // The mask changes nothing, but shows the compiler that the next copy is in bounds.
-        len += usize::from(head[SHORT_EVENT]) & SHORT_EVENT;
-    }
-    len
-}
-
-#[inline(always)]
-fn copy_any(page: &Page, events: &[u32], out: &mut [u8]) -> usize {
-    let mut end = 0;
-    for &event in events {
-        let head = &page.heads()[event as usize];
+        let head = &heads[event as usize];
         out[end..][..HEAD_LEN].copy_from_slice(&head.0);
-        end += head.short_len().unwrap_or_else(|| {
+        let mut len = usize::from(head.0[SHORT_EVENT]);
+        if LONG && len > SHORT_EVENT {
             let bytes = page.bytes_of(event);
-            out[end..][..bytes.len()].copy_from_slice(bytes);
-            bytes.len()
-        });
+            len = bytes.len();
+            out[end..][..len].copy_from_slice(bytes);
+        }
+        end += len;
     }
     end
 }

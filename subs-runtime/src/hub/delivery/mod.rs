@@ -11,11 +11,12 @@ pub(super) use outbox::Outbox;
 pub(crate) use snapshots::Datagrams;
 
 use super::Config;
+use super::interest::Sight;
 use super::ledger::Ledger;
 use super::log::{Log, Page};
-use super::routing::{MergeSpace, Nearby, Routes};
+use super::routing::{Audience, MergeSpace, Nearby, Routes};
 use super::sessions::{Session, Slots};
-use super::simd::Lanes;
+use super::simd::{Lanes, prefetch};
 use super::state::States;
 use super::stats::Traffic;
 use crate::schema::Descriptor;
@@ -69,6 +70,57 @@ pub(super) struct Shard {
     served: Vec<bool>,
 }
 
+/// Gives each session of a shard its one turn.
+struct Turns<'a, 'slots> {
+    round: &'a Round<'a>,
+    slots: Slots<'slots>,
+    merge_space: &'a mut MergeSpace,
+    bench: &'a mut Workbench,
+    served: &'a mut [bool],
+}
+
+impl Audience for Turns<'_, '_> {
+    #[inline]
+    fn expect(&self, index: usize) {
+        prefetch(&self.slots.sessions[index]);
+    }
+
+    #[inline(always)]
+    fn serve(&mut self, index: usize, seen: &[u32]) {
+        self.served[index] = true;
+        let slot = self.slots.first + index;
+        let heard = self.round.routes.heard(slot, seen, self.merge_space);
+        let (state, restless) = (self.round.states.of(slot), &mut self.slots.restless[index]);
+        if (!heard.is_empty() || *restless || state.needs_attention())
+            && let Some(Session { outbox, .. }) = &mut self.slots.sessions[index]
+        {
+            outbox.deliver(self.round, index, heard, state, self.bench);
+            *restless = outbox.needs_attention();
+        }
+    }
+}
+
+impl Turns<'_, '_> {
+    /// Serves those who have no candidates in a cell.
+    fn serve_the_rest(&mut self) {
+        let anyone_may_be_due = !self.round.routes.only_seen() || self.round.states.were_asked();
+        for index in 0..self.served.len() {
+            if !self.served[index] & (anyone_may_be_due | self.slots.restless[index]) {
+                let sees_all = self.slots.views[index].interest.sight == Sight::World;
+                self.serve(
+                    index,
+                    if sees_all {
+                        self.round.routes.visible()
+                    } else {
+                        &[]
+                    },
+                );
+                self.slots.restless[index] |= sees_all;
+            }
+        }
+    }
+}
+
 impl Shard {
     pub(super) fn run(&mut self, round: &Round<'_>, slots: Slots<'_>) {
         let Self {
@@ -77,48 +129,22 @@ impl Shard {
             bench,
             served,
         } = self;
-        let Slots {
-            first,
-            views,
-            sessions,
-            restless,
-        } = slots;
         bench.tally.reset(round.descriptors.len());
-        bench.arena.start_tick(sessions.len());
+        bench.arena.start_tick(slots.views.len());
         served.clear();
-        served.resize(sessions.len(), false);
+        served.resize(slots.views.len(), false);
 
-        let base = sessions.as_ptr();
-        let mut serve = {
-            #[inline(always)]
-            |index: usize, seen: &[u32]| {
-                let heard = round.routes.heard(first + index, seen, merge_space);
-                let state = round.states.of(first + index);
-                if (!heard.is_empty() || restless[index] || state.needs_attention())
-                    && let Some(Session { outbox, .. }) = &mut sessions[index]
-                {
-                    outbox.deliver(round, index, heard, state, bench);
-                    restless[index] = outbox.needs_attention();
-                }
-            }
+        let views = slots.views;
+        let mut turns = Turns {
+            round,
+            slots,
+            merge_space,
+            bench,
+            served,
         };
-        // Neighbours go one after another, so the events that they share stay in the cache.
-        nearby.search(
-            views,
-            round.routes,
-            round.lanes,
-            #[inline(always)]
-            |index, seen, upcoming| {
-                round.lanes.prefetch(base.wrapping_add(upcoming));
-                served[index] = true;
-                serve(index, seen);
-            },
-        );
-        for (index, (view, &served)) in views.iter().zip(&*served).enumerate() {
-            if !served {
-                serve(index, round.routes.seen_from_anywhere(view.interest.sight));
-            }
-        }
+        nearby.search(views, round.routes, round.lanes, &mut turns);
+        turns.serve_the_rest();
+        let sessions = turns.slots.sessions;
         bench.arena.publish(sessions);
 
         for index in bench.kicked.drain(..) {

@@ -40,18 +40,22 @@ impl Tally {
     }
 
     /// Counts the delivery of sorted `events` from this tick's `page`, which take `bytes`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn count_fresh(&mut self, page: &Page, events: &[u32], bytes: usize) {
         match page.kind_of_all(events) {
             Some(kind) => self.count_delivered(kind, events.len(), bytes),
-            None => {
-                self.by_event.resize(page.len(), 0);
-                let by_event = &mut self.by_event[..];
-                events
-                    .iter()
-                    .for_each(|&event| by_event[event as usize] += 1);
-            }
+            None => self.count_each(page, events),
         }
+    }
+
+    fn count_each(&mut self, page: &Page, events: &[u32]) {
+        if self.by_event.is_empty() && !events.is_empty() {
+            self.by_event.resize(page.len(), 0);
+        }
+        let by_event = &mut self.by_event[..];
+        events
+            .iter()
+            .for_each(|&event| by_event[event as usize] += 1);
     }
 
     #[inline]

@@ -1,5 +1,7 @@
 //! A stable counting sort that keeps its buffers.
 
+use std::ops::Range;
+
 /// Values grouped by a small key: `push` them all, `sort`, then `get` each key's.
 #[derive(Default)]
 pub(super) struct Buckets<T> {
@@ -74,15 +76,22 @@ impl<T: Copy + Default> Buckets<T> {
         }
     }
 
-    pub(super) fn all(&self) -> &[T] {
-        &self.sorted[..self.pushed.len()]
+    #[inline]
+    fn range(&self, key: usize) -> Range<usize> {
+        match self.starts.get(key..key + 2) {
+            Some(&[start, end]) => start as usize..end as usize,
+            _ => 0..0,
+        }
     }
 
     #[inline]
     pub(super) fn get(&self, key: usize) -> &[T] {
-        match self.starts.get(key..key + 2) {
-            Some(&[start, end]) => &self.sorted[start as usize..end as usize],
-            _ => &[],
-        }
+        &self.sorted[self.range(key)]
+    }
+
+    #[inline]
+    pub(super) fn get_mut(&mut self, key: usize) -> &mut [T] {
+        let range = self.range(key);
+        &mut self.sorted[range]
     }
 }

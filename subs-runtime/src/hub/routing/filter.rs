@@ -1,94 +1,204 @@
-//! Picks out what one viewer sees among its cell's candidates, with no branch on the distance.
+//! Picks out what a viewer sees among its candidates, with no branch on the distance.
+//!
+//! Marking and keeping are loops of their own. As one, each step waits on the last, and it takes
+//! twice as long.
 
+use std::array::from_fn;
+
+use bytemuck::{Pod, Zeroable, cast_slice_mut};
+use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, u32x8};
 
 use super::Probe;
-use super::grid::Viewer;
+use super::level::{greater, lesser};
 use crate::hub::interest::distance_squared;
+use crate::hub::simd::{Lanes, Wide, compress};
 
-pub(super) const LANES: usize = 8;
+const LANES: usize = 8;
 
-/// Eight candidates as columns.
-#[derive(Clone, Copy, Default)]
-#[repr(align(32))]
-pub(super) struct Columns {
-    x: [f32; LANES],
-    y: [f32; LANES],
-    z: [f32; LANES],
-    /// Negative in a lane that holds no candidate.
-    radius_squared: [f32; LANES],
-    event: [u32; LANES],
+/// One value for each of eight candidates; a float is kept as its bits.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub(super) struct Block([u32; LANES]);
+
+/// The candidates of some viewers, as columns. These never shrink, and what lies past `len` is stale.
+#[derive(Default)]
+pub(super) struct Candidates {
+    /// x, y, z, the square of the radius, and the event.
+    columns: [Vec<Block>; 5],
+    len: usize,
 }
 
-/// Lays out one cell's candidates at the start of `columns`, once for all its viewers.
-#[inline(always)]
-pub(super) fn gather<'a>(
-    probes: &[Probe],
-    candidates: &[u32],
-    columns: &'a mut Vec<Columns>,
-) -> &'a [Columns] {
-    let len = candidates.len().div_ceil(LANES);
-    if columns.len() < len {
-        columns.resize(len, Columns::default());
+/// Where candidates are seen from: one viewer's point, or the box around several.
+#[derive(Clone, Copy)]
+pub(super) struct Outlook {
+    pub low: [f32; 3],
+    pub high: [f32; 3],
+    pub radius_squared: f32,
+}
+
+/// Makes `column` long enough for `len` values and for a block that is stored after the last.
+#[inline]
+fn make_room(column: &mut Vec<Block>, len: usize) -> &mut [u32] {
+    if column.len() < len / LANES + 2 {
+        column.resize(len / LANES + 2, Block::default());
     }
-    for (candidates, columns) in candidates.chunks(LANES).zip(columns.iter_mut()) {
-        columns.radius_squared = [-1.0; LANES];
-        for (lane, &candidate) in (0..LANES).zip(candidates) {
-            let probe = &probes[candidate as usize];
-            [columns.x[lane], columns.y[lane], columns.z[lane]] = probe.place.at;
-            columns.radius_squared[lane] = probe.radius * probe.radius;
-            columns.event[lane] = probe.event;
+    cast_slice_mut(column)
+}
+
+impl Candidates {
+    pub(super) fn len(&self) -> usize {
+        self.len
+    }
+
+    pub(super) fn gather(&mut self, probes: &[Probe], chosen: &[u32]) {
+        self.len = chosen.len();
+        let [x, y, z, radius, event] = self
+            .columns
+            .each_mut()
+            .map(|column| &mut make_room(column, chosen.len())[..chosen.len()]);
+        for (row, &probe) in chosen.iter().enumerate() {
+            let probe = &probes[probe as usize];
+            [x[row], y[row], z[row]] = probe.place.at.map(f32::to_bits);
+            radius[row] = (probe.radius * probe.radius).to_bits();
+            event[row] = probe.event;
         }
     }
-    &columns[..len]
-}
 
-/// Writes the events that `viewer` sees to the start of `out`, which has room for every lane, and
-/// says how many they are.
-#[inline(always)]
-pub(super) fn scalar(viewer: &Viewer, candidates: &[Columns], out: &mut [u32]) -> usize {
-    let mut count = 0;
-    for columns in candidates {
-        let seen: [bool; LANES] = std::array::from_fn(|lane| {
-            let distance = distance_squared(
-                [columns.x[lane], columns.y[lane], columns.z[lane]],
-                viewer.at,
-            );
-            (distance <= viewer.radius_squared) & (distance <= columns.radius_squared[lane])
-        });
-        for (event, seen) in columns.event.into_iter().zip(seen) {
-            out[count] = event;
-            count += usize::from(seen);
-        }
+    /// Writes to `out` the events that a viewer at `outlook.low` sees.
+    #[inline(always)]
+    pub(super) fn seen_from<'a>(
+        &self,
+        lanes: Lanes,
+        outlook: &Outlook,
+        masks: &mut Vec<u8>,
+        out: &'a mut Vec<Block>,
+    ) -> &'a mut [u32] {
+        let out = make_room(out, self.len);
+        let count = lanes.run(
+            #[inline(always)]
+            |wide| {
+                keep(
+                    wide,
+                    &self.columns[4],
+                    self.mark::<false>(wide, outlook, masks),
+                    out,
+                )
+            },
+        );
+        &mut out[..count]
     }
-    count
+
+    /// Writes to `out` the candidates that might be seen from somewhere in the box.
+    pub(super) fn narrow(
+        &self,
+        lanes: Lanes,
+        outlook: &Outlook,
+        masks: &mut Vec<u8>,
+        out: &mut Self,
+    ) {
+        lanes.run(
+            #[inline(always)]
+            |wide| {
+                let masks = self.mark::<true>(wide, outlook, masks);
+                for (column, narrowed) in self.columns.iter().zip(&mut out.columns) {
+                    out.len = keep(wide, column, masks, make_room(narrowed, self.len));
+                }
+            },
+        );
+    }
+
+    /// A bit for each candidate that is in reach. With `BOX`, it is measured from the nearest point
+    /// of the box, which rounds to no farther than from any viewer in it.
+    #[inline(always)]
+    fn mark<'a, const BOX: bool>(
+        &self,
+        wide: Option<impl Simd>,
+        outlook: &Outlook,
+        masks: &'a mut Vec<u8>,
+    ) -> &'a [u8] {
+        let blocks = self.len.div_ceil(LANES);
+        if masks.len() < blocks {
+            masks.resize(blocks, 0);
+        }
+        let masks = &mut masks[..blocks];
+        let [x, y, z, radius, _] = &self.columns;
+        let (x, y, z, radius, outlook) = (
+            &x[..blocks],
+            &y[..blocks],
+            &z[..blocks],
+            &radius[..blocks],
+            *outlook,
+        );
+        for (block, mask) in masks.iter_mut().enumerate() {
+            let columns = [x[block], y[block], z[block], radius[block]];
+            *mask = match wide {
+                Some(simd) => mark_vector::<BOX, _>(simd, &outlook, bytemuck::cast(columns)),
+                None => mark_scalar::<BOX>(&outlook, bytemuck::cast(columns)),
+            };
+        }
+        if let Some(last) = masks.last_mut() {
+            *last &= u8::MAX >> (blocks * LANES - self.len);
+        }
+        masks
+    }
 }
 
-/// As [`scalar`], eight lanes at a time.
 #[inline(always)]
-pub(super) fn vector<S: Simd>(
+fn mark_scalar<const BOX: bool>(outlook: &Outlook, [x, y, z, radius]: [[f32; LANES]; 4]) -> u8 {
+    let mut mask = 0;
+    for lane in 0..LANES {
+        let at = [x[lane], y[lane], z[lane]];
+        let nearest =
+            |axis: usize| lesser(greater(at[axis], outlook.low[axis]), outlook.high[axis]);
+        let from = if BOX { from_fn(nearest) } else { outlook.low };
+        mask |=
+            u8::from(distance_squared(at, from) <= lesser(outlook.radius_squared, radius[lane]))
+                << lane;
+    }
+    mask
+}
+
+#[inline(always)]
+fn mark_vector<const BOX: bool, S: Simd>(
     simd: S,
-    viewer: &Viewer,
-    candidates: &[Columns],
-    out: &mut [u32],
-) -> usize {
-    let (x, y, z) = (
-        f32x8::splat(simd, viewer.at[0]),
-        f32x8::splat(simd, viewer.at[1]),
-        f32x8::splat(simd, viewer.at[2]),
-    );
-    let radius_squared = f32x8::splat(simd, viewer.radius_squared);
+    outlook: &Outlook,
+    [x, y, z, radius]: [[f32; LANES]; 4],
+) -> u8 {
+    let dx = offset::<BOX, S>(simd, x, outlook.low[0], outlook.high[0]);
+    let dy = offset::<BOX, S>(simd, y, outlook.low[1], outlook.high[1]);
+    let dz = offset::<BOX, S>(simd, z, outlook.low[2], outlook.high[2]);
+    let limit = f32x8::splat(simd, outlook.radius_squared).min(f32x8::simd_from(simd, radius));
+    (dx * dx + dy * dy + dz * dz).simd_le(limit).to_bitmask() as u8
+}
+
+#[inline(always)]
+fn offset<const BOX: bool, S: Simd>(simd: S, at: [f32; LANES], low: f32, high: f32) -> f32x8<S> {
+    let (at, low) = (f32x8::simd_from(simd, at), f32x8::splat(simd, low));
+    (if BOX {
+        at.max(low).min(f32x8::splat(simd, high))
+    } else {
+        low
+    }) - at
+}
+
+/// Writes the marked values of `column` to the start of `out`, and says how many they are.
+#[inline(always)]
+fn keep(wide: Option<Wide>, column: &[Block], masks: &[u8], out: &mut [u32]) -> usize {
     let mut count = 0;
-    for columns in candidates {
-        let dx = f32x8::simd_from(simd, columns.x) - x;
-        let dy = f32x8::simd_from(simd, columns.y) - y;
-        let dz = f32x8::simd_from(simd, columns.z) - z;
-        let limit = radius_squared.min(f32x8::simd_from(simd, columns.radius_squared));
-        let seen = (dx * dx + dy * dy + dz * dz).simd_le(limit);
-        let events = simd.compress_u32x8(u32x8::simd_from(simd, columns.event), seen);
-        events.store_slice(&mut out[count..count + LANES]);
-        count += seen.to_bitmask().count_ones() as usize;
+    for (block, &mask) in column.iter().zip(masks) {
+        let out = &mut out[count..][..LANES];
+        match wide {
+            Some(wide) => out.copy_from_slice(&compress(wide, block.0, mask)),
+            None => {
+                let mut kept = 0;
+                for (lane, value) in block.0.into_iter().enumerate() {
+                    out[kept] = value;
+                    kept += usize::from(mask >> lane & 1);
+                }
+            }
+        }
+        count += mask.count_ones() as usize;
     }
     count
 }

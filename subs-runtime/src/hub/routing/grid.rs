@@ -91,16 +91,14 @@ impl Grid {
         self.viewers.sort(self.sparse.end());
     }
 
-    /// Each cell's viewers, and the probes that they might see.
-    pub(super) fn cells(&self) -> impl Iterator<Item = (&[Viewer], &[u32])> {
-        (0..self.sparse.end())
-            .map(|cell| (self.viewers.get(cell), self.candidates.get(cell)))
-            .filter(|(viewers, _)| !viewers.is_empty())
-    }
-
-    /// The viewers of all the cells, in the same order.
-    pub(super) fn viewers(&self) -> &[Viewer] {
-        self.viewers.all()
+    /// Visits each cell that has both viewers and probes that they might see.
+    pub(super) fn for_each_cell(&mut self, mut visit: impl FnMut(&mut [Viewer], &[u32])) {
+        for cell in 0..self.sparse.end() {
+            let (viewers, candidates) = (self.viewers.get_mut(cell), self.candidates.get(cell));
+            if !viewers.is_empty() && !candidates.is_empty() {
+                visit(viewers, candidates);
+            }
+        }
     }
 
     #[inline(never)]

@@ -14,25 +14,27 @@ use crate::schema::SpaceId;
 pub(super) const LEVELS: usize = 128;
 /// Keeps cell numbers in range for viewers whose radius is 0.
 const MIN_CELL_WIDTH: f32 = 1e-6;
+/// Sparse cells cost a hash look-up each, so they are this much wider. A crowded one is divided later.
+const SPARSE_WIDENING: f32 = 4.0;
 /// A level is numbered densely unless that makes more cells than this for each of its viewers.
 const MAX_CELLS_PER_VIEWER: f32 = 2.0;
 
 /// A point with an unused fourth lane, which lets the compiler work on all axes at once.
-type Lanes = [f32; 4];
+type Axes = [f32; 4];
 
 #[inline(always)]
-fn lanes([x, y, z]: [f32; 3]) -> Lanes {
+fn axes([x, y, z]: [f32; 3]) -> Axes {
     [x, y, z, 0.0]
 }
 
 // Nothing here is NaN, so these are one instruction where `min` and `max` are several.
 #[inline(always)]
-fn lesser<T: PartialOrd>(a: T, b: T) -> T {
+pub(super) fn lesser<T: PartialOrd>(a: T, b: T) -> T {
     if a < b { a } else { b }
 }
 
 #[inline(always)]
-fn greater<T: PartialOrd>(a: T, b: T) -> T {
+pub(super) fn greater<T: PartialOrd>(a: T, b: T) -> T {
     if a > b { a } else { b }
 }
 
@@ -50,8 +52,8 @@ fn reach(radius: f32) -> f32 {
 #[derive(Clone, Copy)]
 pub(super) struct Level {
     /// The box around its viewers. It keeps a flat world one cell thick.
-    low: Lanes,
-    high: Lanes,
+    low: Axes,
+    high: Axes,
     radius: f32,
     viewers: u32,
     pub space: SpaceId,
@@ -100,7 +102,7 @@ impl Level {
 
     #[inline(always)]
     pub(super) fn add(&mut self, viewpoint: &Place, radius: f32) {
-        let at = lanes(viewpoint.at);
+        let at = axes(viewpoint.at);
         self.low = from_fn(|axis| lesser(self.low[axis], at[axis]));
         self.high = from_fn(|axis| greater(self.high[axis], at[axis]));
         self.radius = greater(self.radius, radius);
@@ -124,22 +126,24 @@ impl Level {
                 layer: columns * rows,
             });
             *buckets += columns * rows * layers;
+        } else {
+            self.cells_per_unit /= SPARSE_WIDENING;
         }
     }
 
     /// The corners of the part of the box from which a probe might be seen, if any.
     #[inline(always)]
-    pub(super) fn reached_by(&self, at: [f32; 3], radius: f32) -> Option<[Lanes; 2]> {
-        let (at, reach) = (lanes(at), reach(lesser(radius, self.radius)));
-        let low: Lanes = from_fn(|axis| greater(at[axis] - reach, self.low[axis]));
-        let high: Lanes = from_fn(|axis| lesser(at[axis] + reach, self.high[axis]));
+    pub(super) fn reached_by(&self, at: [f32; 3], radius: f32) -> Option<[Axes; 2]> {
+        let (at, reach) = (axes(at), reach(lesser(radius, self.radius)));
+        let low: Axes = from_fn(|axis| greater(at[axis] - reach, self.low[axis]));
+        let high: Axes = from_fn(|axis| lesser(at[axis] + reach, self.high[axis]));
         let outside = (0..4).fold(false, |outside, axis| outside | (low[axis] > high[axis]));
         (!outside).then_some([low, high])
     }
 
     /// The cell of a point in a dense level's box, counted from its corner.
     #[inline(always)]
-    pub(super) fn dense_cell(&self, at: Lanes) -> [u32; 4] {
+    pub(super) fn dense_cell(&self, at: Axes) -> [u32; 4] {
         // Adding this rounds to a whole number in the low bits, with no call to `floor`.
         const ROUND: f32 = (1 << 23) as f32;
         from_fn(|axis| {
@@ -149,7 +153,7 @@ impl Level {
 
     /// The cell of any point, counted from the origin, so that one far viewer blurs no other.
     #[inline(always)]
-    pub(super) fn sparse_cell(&self, at: Lanes) -> [u64; 3] {
+    pub(super) fn sparse_cell(&self, at: Axes) -> [u64; 3] {
         const LIMIT: f64 = (1u64 << 50) as f64;
         const ROUND: f64 = (3u64 << 51) as f64;
         from_fn(|axis| {
@@ -160,7 +164,7 @@ impl Level {
 
     /// A viewpoint as the cell functions take it.
     #[inline(always)]
-    pub(super) fn point(place: &Place) -> Lanes {
-        lanes(place.at)
+    pub(super) fn point(place: &Place) -> Axes {
+        axes(place.at)
     }
 }

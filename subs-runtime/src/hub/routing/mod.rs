@@ -6,9 +6,9 @@ mod grid;
 mod level;
 mod nearby;
 
-pub(super) use nearby::Nearby;
+pub(super) use nearby::{Audience, Nearby};
 
-use super::interest::{Place, Sight};
+use super::interest::Place;
 use crate::wire::SessionId;
 use buckets::Buckets;
 
@@ -27,7 +27,6 @@ pub(super) struct Routes {
     probes: Vec<Probe>,
     /// Whether some event has two probes, and so could be found twice.
     repeats: bool,
-    /// What a session that sees the whole world sees.
     visible: Vec<u32>,
     broadcasts: Vec<u32>,
     /// By slot: owner, group and session events.
@@ -105,14 +104,14 @@ impl Routes {
         !self.probes.is_empty()
     }
 
-    /// What a session sees that has no candidates in a cell.
-    #[inline]
-    pub(super) fn seen_from_anywhere(&self, sight: Sight) -> &[u32] {
-        if sight == Sight::World {
-            &self.visible
-        } else {
-            &[]
-        }
+    /// What a session that sees the whole world sees.
+    pub(super) fn visible(&self) -> &[u32] {
+        &self.visible
+    }
+
+    /// Whether a session hears only what it sees.
+    pub(super) fn only_seen(&self) -> bool {
+        self.only_seen
     }
 
     /// All that the session in `slot` hears, given what it has `seen`.

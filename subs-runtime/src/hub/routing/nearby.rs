@@ -1,71 +1,160 @@
 //! Finds the near and known events that each session sees.
 
+use std::array::from_fn;
+
 use super::Routes;
-use super::filter::{self, Columns, LANES};
-use super::grid::Grid;
+use super::filter::{Block, Candidates, Outlook};
+use super::grid::{Grid, Viewer};
+use super::level::{greater, lesser};
 use crate::hub::sessions::View;
 use crate::hub::simd::Lanes;
 
-/// How many turns ahead a session is worth loading into the cache.
-const LOOKAHEAD: usize = 4;
+/// A crowd this large is halved, since narrowing its candidates twice costs less than it saves.
+const CROWD: usize = 36;
+/// So few candidates are quicker to test than to narrow.
+const FEW_CANDIDATES: usize = 64;
+const MAX_HALVINGS: usize = 10;
+
+/// Takes each viewer's events as they are found, while they are in the cache.
+pub(in crate::hub) trait Audience {
+    /// Says that the view at `index` has its turn soon.
+    fn expect(&self, index: usize);
+    /// Gives the sorted events that the view at `index` sees.
+    fn serve(&mut self, index: usize, seen: &[u32]);
+}
 
 #[derive(Default)]
 pub(in crate::hub) struct Nearby {
     grid: Grid,
-    columns: Vec<Columns>,
-    /// Room for one viewer's list.
-    seen: Vec<u32>,
+    /// A cell's candidates, then those of each half of its crowd in turn, and so on.
+    candidates: [Candidates; MAX_HALVINGS + 1],
+    masks: Vec<u8>,
+    seen: Vec<Block>,
+}
+
+struct Search<'a, A> {
+    lanes: Lanes,
+    repeats: bool,
+    masks: &'a mut Vec<u8>,
+    seen: &'a mut Vec<Block>,
+    audience: &'a mut A,
 }
 
 impl Nearby {
-    /// Calls `visit` with the position and the sorted events of each view that may see any, and
-    /// with the position of a view whose turn is soon.
-    #[inline]
+    /// Serves each view that has candidates, neighbours one after another.
     pub(in crate::hub) fn search(
         &mut self,
         views: &[View],
         routes: &Routes,
         lanes: Lanes,
-        mut visit: impl FnMut(usize, &[u32], usize),
+        audience: &mut impl Audience,
     ) {
         if !routes.has_probes() {
             return;
         }
         self.grid.build(views, &routes.probes);
-        let mut upcoming = self.grid.viewers().iter().skip(LOOKAHEAD);
-        for (viewers, candidates) in self.grid.cells() {
-            if candidates.is_empty() {
-                upcoming.nth(viewers.len() - 1);
-                continue;
-            }
-            let candidates = filter::gather(&routes.probes, candidates, &mut self.columns);
-            if self.seen.len() < candidates.len() * LANES {
-                self.seen.resize(candidates.len() * LANES, 0);
-            }
-            let seen = &mut self.seen[..];
-            for viewer in viewers {
-                let mut count = lanes.run(
-                    #[inline(always)]
-                    |wide| match wide {
-                        Some(wide) => filter::vector(wide, viewer, candidates, seen),
-                        None => filter::scalar(viewer, candidates, seen),
-                    },
-                );
-                if routes.repeats {
-                    count = dedup(&mut seen[..count]);
+        let mut search = Search {
+            lanes,
+            repeats: routes.repeats,
+            masks: &mut self.masks,
+            seen: &mut self.seen,
+            audience,
+        };
+        self.grid.for_each_cell(|viewers, chosen| {
+            viewers
+                .iter()
+                .take(CROWD)
+                .for_each(|viewer| search.audience.expect(viewer.index as usize));
+            let [candidates, spare @ ..] = &mut self.candidates;
+            candidates.gather(&routes.probes, chosen);
+            search.divide(viewers, None, candidates, spare);
+        });
+    }
+}
+
+impl<A: Audience> Search<'_, A> {
+    fn divide(
+        &mut self,
+        viewers: &mut [Viewer],
+        outlook: Option<Outlook>,
+        candidates: &Candidates,
+        spare: &mut [Candidates],
+    ) {
+        if let [narrowed, spare @ ..] = spare
+            && viewers.len() >= CROWD
+            && candidates.len() > FEW_CANDIDATES
+            && let Some(halves) = halve(outlook.unwrap_or_else(|| outlook_of(viewers)), viewers)
+        {
+            for half in halves {
+                if half.len() < CROWD {
+                    half.iter()
+                        .for_each(|viewer| self.audience.expect(viewer.index as usize));
                 }
-                visit(
-                    viewer.index as usize,
-                    &seen[..count],
-                    upcoming.next().unwrap_or(viewer).index as usize,
-                );
+                let outlook = outlook_of(half);
+                candidates.narrow(self.lanes, &outlook, self.masks, narrowed);
+                self.divide(half, Some(outlook), narrowed, spare);
             }
+            return;
+        }
+        for &Viewer {
+            at,
+            radius_squared,
+            index,
+        } in &*viewers
+        {
+            let outlook = Outlook {
+                low: at,
+                high: at,
+                radius_squared,
+            };
+            let seen = candidates.seen_from(self.lanes, &outlook, self.masks, self.seen);
+            let count = if self.repeats {
+                dedup(seen)
+            } else {
+                seen.len()
+            };
+            self.audience.serve(index as usize, &seen[..count]);
         }
     }
 }
 
+fn outlook_of(viewers: &[Viewer]) -> Outlook {
+    let (mut low, mut high) = ([f32::MAX; 4], [f32::MIN; 4]);
+    for &Viewer {
+        at: [x, y, z],
+        radius_squared,
+        ..
+    } in viewers
+    {
+        let lanes = [x, y, z, radius_squared];
+        low = from_fn(|lane| lesser(low[lane], lanes[lane]));
+        high = from_fn(|lane| greater(high[lane], lanes[lane]));
+    }
+    Outlook {
+        low: from_fn(|axis| low[axis]),
+        high: from_fn(|axis| high[axis]),
+        radius_squared: high[3],
+    }
+}
+
+/// Parts `viewers` across the longest side of their box, unless they all see much the same.
+fn halve(outlook: Outlook, viewers: &mut [Viewer]) -> Option<[&mut [Viewer]; 2]> {
+    let side = |axis: usize| outlook.high[axis] - outlook.low[axis];
+    let axis = (0..3).max_by(|&a, &b| side(a).total_cmp(&side(b)))?;
+    if side(axis) * side(axis) * 16.0 <= outlook.radius_squared {
+        return None;
+    }
+    let middle = outlook.low[axis].midpoint(outlook.high[axis]);
+    let mut below = 0;
+    for next in 0..viewers.len() {
+        let is_below = viewers[next].at[axis] < middle;
+        viewers.swap(below, next);
+        below += usize::from(is_below);
+    }
+    (below > 0).then(|| viewers.split_at_mut(below).into())
+}
+
 /// Closes up the repeats in a sorted list without a branch, and gives its new length.
-#[inline(always)]
 fn dedup(events: &mut [u32]) -> usize {
     let (mut count, mut previous) = (0, u32::MAX);
     for next in 0..events.len() {
