@@ -51,7 +51,7 @@ pub(super) struct Entities {
     successors: Table,
     issued: u64,
     /// The entity of every net id ever issued, in order. Only a test hub pays for this.
-    pub history: Option<Vec<EntityId>>,
+    history: Option<Vec<EntityId>>,
 }
 
 impl Entities {
@@ -80,6 +80,17 @@ impl Entities {
             .get(&net_id)
             .copied()
             .unwrap_or(EntityId::NONE)
+    }
+
+    /// Starts keeping the history, if need be, from the entities that there are now.
+    pub(super) fn history(&mut self) -> &[EntityId] {
+        self.history.get_or_insert_with(|| {
+            let mut history = vec![EntityId::NONE; self.issued as usize];
+            for (&id, entity) in self.current.iter().chain(&self.successors) {
+                history[entity.net_id.get() as usize - 1] = id;
+            }
+            history
+        })
     }
 
     /// Changes the living entity with this id, which is registered if there is none.

@@ -325,9 +325,9 @@ impl<Events, Commands, Auth> Hub<Events, Commands, Auth> {
         self.world.sessions.admit(mailbox);
     }
 
-    /// The entity of every net id issued since the first call, in order.
+    /// The entity of every net id, in order; `NONE` for one that ended before the first call.
     pub(crate) fn entity_history(&mut self) -> &[EntityId] {
-        self.world.entities.history.get_or_insert_default()
+        self.world.entities.history()
     }
 }
 

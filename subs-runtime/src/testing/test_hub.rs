@@ -19,6 +19,8 @@ use crate::wire::{CloseCode, Closed, SessionId};
 
 /// A real [`Hub`], to which it derefs, whose clients take each frame and acknowledge it at once.
 ///
+/// A game that owns its hub is tested with [`inside`](Self::inside), and it then derefs to the game.
+///
 /// Time passes only as ticks do, at the configured rate. A method that takes a session panics if
 /// this hub never had it.
 ///
@@ -41,8 +43,9 @@ use crate::wire::{CloseCode, Closed, SessionId};
 /// hub.tick();
 /// assert!(matches!(hub.received(player)[..], [Incoming::Event { event: Events::Dawn(Dawn), .. }]));
 /// ```
-pub struct TestHub<Events, Commands = NoCommands, Auth = ()> {
-    hub: Hub<Events, Commands, Auth>,
+pub struct TestHub<Events, Commands = NoCommands, Auth = (), Game = Hub<Events, Commands, Auth>> {
+    game: Game,
+    hub_of: fn(&mut Game) -> &mut Hub<Events, Commands, Auth>,
     clients: HashMap<SessionId, TestClient<Events, Commands, Auth>>,
 }
 
@@ -92,7 +95,7 @@ impl<Auth: Send + 'static> Wake for TestLink<Auth> {
     }
 }
 
-impl<Events: EventSet, Commands: EventSet> TestHub<Events, Commands> {
+impl<Events: EventSet, Commands: EventSet, Game> TestHub<Events, Commands, (), Game> {
     /// Admits a session. It hears events at once; its `Joined` also waits in `next_input`.
     ///
     /// # Panics
@@ -112,14 +115,50 @@ impl<Events: EventSet, Commands: EventSet, Auth: Send + 'static> TestHub<Events,
     /// If [`Hub::new`] fails.
     #[track_caller]
     pub fn new(config: Config) -> Self {
-        let mut hub = match Hub::new(config) {
-            Ok(hub) => hub,
+        match Hub::new(config) {
+            Ok(hub) => Self::inside(hub, |hub| hub),
             Err(error) => panic!("{error}"),
-        };
+        }
+    }
+}
+
+impl<Events: EventSet, Commands: EventSet, Auth: Send + 'static, Game>
+    TestHub<Events, Commands, Auth, Game>
+{
+    /// Gives test clients to the hub that `hub_of` finds in `game`: a struct of yours, or an
+    /// engine's world.
+    ///
+    /// ```
+    /// # use subs_runtime::{prelude::*, testing::TestHub};
+    /// # #[derive(NetEvent)] #[broadcast] struct Dawn;
+    /// # #[derive(EventSet)] enum Events { Dawn(Dawn) }
+    /// struct Game {
+    ///     hub: Hub<Events>,
+    /// }
+    ///
+    /// impl Game {
+    ///     fn update(&mut self) {
+    ///         self.hub.emit(&Dawn);
+    ///         self.hub.tick();
+    ///     }
+    /// }
+    ///
+    /// let game = Game { hub: Hub::new(Config::default())? };
+    /// let mut game = TestHub::inside(game, |game| &mut game.hub);
+    /// let player = game.join();
+    /// game.update();
+    /// assert_eq!(game.received(player).len(), 1);
+    /// # Ok::<(), subs_runtime::ConfigError>(())
+    /// ```
+    pub fn inside(
+        mut game: Game,
+        hub_of: fn(&mut Game) -> &mut Hub<Events, Commands, Auth>,
+    ) -> Self {
         // Net ids are remembered from the first call on.
-        hub.entity_history();
+        hub_of(&mut game).entity_history();
         Self {
-            hub,
+            game,
+            hub_of,
             clients: HashMap::new(),
         }
     }
@@ -131,10 +170,10 @@ impl<Events: EventSet, Commands: EventSet, Auth: Send + 'static> TestHub<Events,
     /// If the hub is full or has shut down.
     #[track_caller]
     pub fn join_as(&mut self, auth: Auth) -> SessionId {
-        let port =
-            Port::open(self.hub.lobby(), auth, None, false).expect("the hub refused the session");
+        let hub = (self.hub_of)(&mut self.game);
+        let port = Port::open(hub.lobby(), auth, None, false).expect("the hub refused the session");
         let session = port.session();
-        self.hub.admit_early(Arc::clone(&port.mailbox));
+        hub.admit_early(Arc::clone(&port.mailbox));
         let mut core = ClientBuilder::default().into_core();
         core.receive(&port.welcome(), Duration::ZERO);
         let state = LinkState {
@@ -188,7 +227,8 @@ impl<Events: EventSet, Commands: EventSet, Auth: Send + 'static> TestHub<Events,
     where
         Commands: Contains<C>,
     {
-        let (hub, client) = (&self.hub, client(&mut self.clients, session));
+        let hub = &*(self.hub_of)(&mut self.game);
+        let client = client(&mut self.clients, session);
         if let Err(error) = client
             .core
             .send_with(command, |entity| hub.net_id(entity).map_or(0, NetId::get))
@@ -215,7 +255,7 @@ impl<Events: EventSet, Commands: EventSet, Auth: Send + 'static> TestHub<Events,
         for frame in lock(&client.link.0).frames.drain(..) {
             client.core.receive(&frame, Duration::ZERO);
         }
-        let history = self.hub.entity_history();
+        let history = (self.hub_of)(&mut self.game).entity_history();
         let resolve = |net_id: u64| {
             net_id
                 .checked_sub(1)
@@ -246,22 +286,24 @@ fn client<Client>(clients: &mut HashMap<SessionId, Client>, session: SessionId) 
         .expect("the session was not admitted by this hub's `join`")
 }
 
-impl<Events, Commands, Auth> Deref for TestHub<Events, Commands, Auth> {
-    type Target = Hub<Events, Commands, Auth>;
+impl<Events, Commands, Auth, Game> Deref for TestHub<Events, Commands, Auth, Game> {
+    type Target = Game;
 
     fn deref(&self) -> &Self::Target {
-        &self.hub
+        &self.game
     }
 }
 
-impl<Events, Commands, Auth> DerefMut for TestHub<Events, Commands, Auth> {
+impl<Events, Commands, Auth, Game> DerefMut for TestHub<Events, Commands, Auth, Game> {
     fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.hub
+        &mut self.game
     }
 }
 
-impl<Events, Commands, Auth> fmt::Debug for TestHub<Events, Commands, Auth> {
+impl<Events, Commands, Auth, Game: fmt::Debug> fmt::Debug
+    for TestHub<Events, Commands, Auth, Game>
+{
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_tuple("TestHub").field(&self.hub).finish()
+        formatter.debug_tuple("TestHub").field(&self.game).finish()
     }
 }
