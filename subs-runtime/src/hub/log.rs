@@ -140,13 +140,18 @@ impl Page {
         (label.run_start <= first).then_some(label.kind as usize)
     }
 
+    #[inline]
+    pub(super) fn is_ordered(&self, event: u32) -> bool {
+        event < self.first_snapshot
+    }
+
     /// Parts a sorted list into its ordered events and its snapshots.
     #[inline]
     pub(super) fn split<'a>(&self, events: &'a [u32]) -> (&'a [u32], &'a [u32]) {
         if self.first_snapshot as usize == self.len() {
             return (events, &[]);
         }
-        events.split_at(events.partition_point(|&event| event < self.first_snapshot))
+        events.split_at(events.partition_point(|&event| self.is_ordered(event)))
     }
 
     /// How many of `events`, from the first, fit in `room` bytes, and how many bytes they take.

@@ -56,6 +56,8 @@ pub(super) struct Sessions {
     /// Whether each session may need its turn though no cell or list names it, so that idle ones are
     /// not looked at: it is behind, sees the whole world, or was handed out to be changed.
     restless: Vec<bool>,
+    /// Whether any session has ever followed an entity.
+    pub has_followers: bool,
     len: usize,
 }
 
@@ -117,8 +119,10 @@ impl Sessions {
             .filter(|view| view.session == id)
         {
             view.interest.change_to(interest);
-            if interest.sight == Sight::World {
-                self.restless[id.slot()] = true;
+            match interest.sight {
+                Sight::World => self.restless[id.slot()] = true,
+                Sight::Seeking => self.has_followers = true,
+                _ => {}
             }
         }
     }

@@ -73,7 +73,9 @@ impl World {
         .run(&self.batches);
 
         // A despawn is a follower's last chance to learn where its entity was.
-        if self.routes.has_probes() || self.entities.any_despawned() {
+        if self.sessions.has_followers
+            && (self.routes.has_probes() || self.entities.any_despawned())
+        {
             for view in &mut self.sessions.views {
                 view.interest
                     .catch_up(|entity| self.entities.place_of(entity));

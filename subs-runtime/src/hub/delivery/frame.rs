@@ -4,7 +4,7 @@ use crate::codec::varint;
 use crate::hub::log::{HEAD_LEN, Page, SHORT_EVENT};
 use crate::hub::simd::Lanes;
 use crate::wire::block::{self, HEADER_LEN};
-use crate::wire::message::{self, TICK};
+use crate::wire::message::{self, NUMBERED_LEN, TICK};
 
 #[derive(Default)]
 pub(super) struct FrameWriter {
@@ -88,22 +88,53 @@ impl FrameWriter {
     ) -> (usize, usize) {
         let room = self.room_for_events(age, cap);
         let at_most = events.len().saturating_mul(page.longest());
-        let (count, mut bytes) = if at_most <= room {
+        let (count, at_most) = if at_most <= room {
             (events.len(), at_most)
         } else {
             page.prefix_within(events, room)
         };
-        if count > 0 {
-            self.push_block(
-                block::EVENTS,
-                #[inline(always)]
-                |frame| {
-                    frame.push_varint(age);
-                    bytes = frame.copy(lanes, page, &events[..count], bytes);
-                },
-            );
+        if count == 0 {
+            return (0, 0);
         }
+        let mut bytes = 0;
+        self.push_block(
+            block::EVENTS,
+            #[inline(always)]
+            |frame| {
+                frame.push_varint(age);
+                bytes = frame.copy(lanes, page, &events[..count], at_most);
+            },
+        );
         (count, bytes)
+    }
+
+    /// Writes a whole frame that has only this tick's `events`, as most do, if they surely fit under
+    /// `cap`. Says how many bytes they take.
+    #[inline(always)]
+    pub(super) fn try_plain_frame(
+        &mut self,
+        lanes: Lanes,
+        tick: u64,
+        page: &Page,
+        events: &[u32],
+        cap: usize,
+    ) -> Option<usize> {
+        const OPENING_LEN: usize = NUMBERED_LEN + HEADER_LEN + varint::len(0);
+        let at_most = events
+            .len()
+            .checked_mul(page.longest())
+            .filter(|&len| len <= cap - OPENING_LEN)?;
+        self.start = self.end;
+        let (opening, out) = self
+            .room(OPENING_LEN + at_most + HEAD_LEN)
+            .split_at_mut(OPENING_LEN);
+        let len = copy(lanes, page, events, out);
+        opening[..NUMBERED_LEN].copy_from_slice(&message::numbered(TICK, tick as u32));
+        opening[NUMBERED_LEN..][..HEADER_LEN]
+            .copy_from_slice(&block::header(block::EVENTS, varint::len(0) + len));
+        opening[OPENING_LEN - 1] = 0;
+        self.end += OPENING_LEN + len;
+        Some(len)
     }
 
     /// Appends `events`, which take `at_most` bytes, and says how many they did take.
@@ -115,19 +146,25 @@ impl FrameWriter {
         events: &[u32],
         at_most: usize,
     ) -> usize {
-        let out = self.room(at_most + HEAD_LEN);
-        let len = lanes.run(
-            #[inline(always)]
-            |_| {
-                if page.longest() <= SHORT_EVENT {
-                    copy_events::<false>(page, events, out)
-                } else {
-                    copy_events::<true>(page, events, out)
-                }
-            },
-        );
+        let len = copy(lanes, page, events, self.room(at_most + HEAD_LEN));
         self.end += len;
         len
+    }
+}
+
+/// `out` has room for a whole head after the last event.
+#[inline(always)]
+fn copy(lanes: Lanes, page: &Page, events: &[u32], out: &mut [u8]) -> usize {
+    if page.longest() <= SHORT_EVENT {
+        lanes.run(
+            #[inline(always)]
+            move |_| copy_events::<false>(page, events, out),
+        )
+    } else {
+        lanes.run(
+            #[inline(always)]
+            move |_| copy_events::<true>(page, events, out),
+        )
     }
 }
 

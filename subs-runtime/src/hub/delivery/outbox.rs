@@ -91,8 +91,40 @@ impl Outbox {
     }
 
     /// `index` is the session's position in its shard, which starts with a shelf's first seat.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn deliver(
+        &mut self,
+        round: &Round<'_>,
+        index: usize,
+        heard: &[u32],
+        state: State<'_>,
+        bench: &mut Workbench,
+    ) {
+        // The short way for the usual turn: this tick's events, and nothing else, to a ready link.
+        if let (State::NotAsked, Phase::Open, false) = (state, &self.phase, self.behind)
+            && heard
+                .last()
+                .is_some_and(|&last| round.page.is_ordered(last))
+            && self.shelf.is_ready(index)
+            && let Some(bytes) = bench.arena.writer.try_plain_frame(
+                round.lanes,
+                round.tick,
+                round.page,
+                heard,
+                round.config.max_frame_bytes,
+            )
+        {
+            bench.tally.count(&mut self.traffic, |traffic| {
+                traffic.routed += heard.len() as u64
+            });
+            self.finish_frame(round, index, heard, bytes, bench);
+        } else {
+            self.deliver_anything(round, index, heard, state, bench);
+        }
+    }
+
+    #[inline(never)]
+    fn deliver_anything(
         &mut self,
         round: &Round<'_>,
         index: usize,
@@ -182,21 +214,36 @@ impl Outbox {
         if !self.behind {
             (sent, bytes) = frame.push_events(round.lanes, 0, round.page, fresh, cap);
         }
-        tally.count_fresh(round.page, &fresh[..sent], bytes);
+
         if snapshots.block_len() > 0 {
             snapshots.write(round, frame, &mut self.traffic, tally);
         }
-        tally.count(&mut self.traffic, |traffic| {
-            traffic.delivered += sent as u64;
-            traffic.frames += 1;
-            traffic.bytes += frame.len() as u64;
-        });
-        arena.end_frame(index);
-        self.last_frame = Some(round.tick);
-        self.skips_in_a_row = 0;
+        self.finish_frame(round, index, &fresh[..sent], bytes, bench);
         if sent < fresh.len() {
             self.defer(round.tick, &fresh[sent..]);
         }
+    }
+
+    /// Books the frame that was just written, with the `sent` events of this tick and their `bytes`.
+    #[inline(always)]
+    fn finish_frame(
+        &mut self,
+        round: &Round<'_>,
+        index: usize,
+        sent: &[u32],
+        bytes: usize,
+        bench: &mut Workbench,
+    ) {
+        let len = bench.arena.writer.len();
+        bench.arena.end_frame(index);
+        bench.tally.count_fresh(round.page, sent, bytes);
+        bench.tally.count(&mut self.traffic, |traffic| {
+            traffic.delivered += sent.len() as u64;
+            traffic.frames += 1;
+            traffic.bytes += len as u64;
+        });
+        self.last_frame = Some(round.tick);
+        self.skips_in_a_row = 0;
     }
 
     /// Writes what comes before this tick's events: losses, state, and events that have waited.

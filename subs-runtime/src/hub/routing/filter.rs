@@ -10,6 +10,7 @@ use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 
 use super::Probe;
+use super::grid::Viewer;
 use super::level::{greater, lesser};
 use crate::hub::interest::distance_squared;
 use crate::hub::simd::{Lanes, Wide, compress};
@@ -21,7 +22,7 @@ const LANES: usize = 8;
 #[repr(C, align(32))]
 pub(super) struct Block([u32; LANES]);
 
-/// The candidates of some viewers, as columns. These never shrink, and what lies past `len` is stale.
+/// The candidates of some viewers, as columns, which never shrink.
 #[derive(Default)]
 pub(super) struct Candidates {
     /// x, y, z, the square of the radius, and the event.
@@ -46,6 +47,14 @@ fn make_room(column: &mut Vec<Block>, len: usize) -> &mut [u32] {
     cast_slice_mut(column)
 }
 
+#[inline]
+fn mask_room(masks: &mut Vec<u8>, len: usize) -> &mut [u8] {
+    if masks.len() < len {
+        masks.resize(len, 0);
+    }
+    &mut masks[..len]
+}
+
 impl Candidates {
     pub(super) fn len(&self) -> usize {
         self.len
@@ -53,40 +62,64 @@ impl Candidates {
 
     pub(super) fn gather(&mut self, probes: &[Probe], chosen: &[u32]) {
         self.len = chosen.len();
-        let [x, y, z, radius, event] = self
-            .columns
-            .each_mut()
-            .map(|column| &mut make_room(column, chosen.len())[..chosen.len()]);
+        let ([x, y, z, radius, event], len) = (&mut self.columns, chosen.len());
+        let (x, y, z) = (
+            &mut make_room(x, len)[..len],
+            &mut make_room(y, len)[..len],
+            &mut make_room(z, len)[..len],
+        );
+        let (radius, event) = (
+            &mut make_room(radius, len)[..len],
+            &mut make_room(event, len)[..len],
+        );
         for (row, &probe) in chosen.iter().enumerate() {
             let probe = &probes[probe as usize];
             [x[row], y[row], z[row]] = probe.place.at.map(f32::to_bits);
             radius[row] = (probe.radius * probe.radius).to_bits();
             event[row] = probe.event;
         }
+        self.pad();
     }
 
-    /// Writes to `out` the events that a viewer at `outlook.low` sees.
-    #[inline(always)]
-    pub(super) fn seen_from<'a>(
+    /// Writes the events that each of `viewers` sees to `out`, end to end, and where they end to `ends`.
+    pub(super) fn seen_by<'a>(
         &self,
         lanes: Lanes,
-        outlook: &Outlook,
+        viewers: &[Viewer],
         masks: &mut Vec<u8>,
         out: &'a mut Vec<Block>,
+        ends: &mut [usize],
     ) -> &'a mut [u32] {
-        let out = make_room(out, self.len);
-        let count = lanes.run(
+        let blocks = self.len.div_ceil(LANES);
+        let (out, masks) = (
+            make_room(out, viewers.len() * self.len),
+            mask_room(masks, viewers.len() * blocks),
+        );
+        lanes.run(
             #[inline(always)]
             |wide| {
-                keep(
-                    wide,
-                    &self.columns[4],
-                    self.mark::<false>(wide, outlook, masks),
-                    out,
-                )
+                for (index, viewer) in viewers.iter().enumerate() {
+                    let outlook = Outlook {
+                        low: viewer.at,
+                        high: viewer.at,
+                        radius_squared: viewer.radius_squared,
+                    };
+                    self.mark::<false>(wide, outlook, &mut masks[index * blocks..][..blocks]);
+                }
+                let mut used = 0;
+                for (index, end) in ends[..viewers.len()].iter_mut().enumerate() {
+                    used = keep(
+                        wide,
+                        &self.columns[4],
+                        &masks[index * blocks..][..blocks],
+                        out,
+                        used,
+                    );
+                    *end = used;
+                }
             },
         );
-        &mut out[..count]
+        out
     }
 
     /// Writes to `out` the candidates that might be seen from somewhere in the box.
@@ -100,10 +133,12 @@ impl Candidates {
         lanes.run(
             #[inline(always)]
             |wide| {
-                let masks = self.mark::<true>(wide, outlook, masks);
+                let masks = mask_room(masks, self.len.div_ceil(LANES));
+                self.mark::<true>(wide, *outlook, masks);
                 for (column, narrowed) in self.columns.iter().zip(&mut out.columns) {
-                    out.len = keep(wide, column, masks, make_room(narrowed, self.len));
+                    out.len = keep(wide, column, masks, make_room(narrowed, self.len), 0);
                 }
+                out.pad();
             },
         );
     }
@@ -111,25 +146,9 @@ impl Candidates {
     /// A bit for each candidate that is in reach. With `BOX`, it is measured from the nearest point
     /// of the box, which rounds to no farther than from any viewer in it.
     #[inline(always)]
-    fn mark<'a, const BOX: bool>(
-        &self,
-        wide: Option<impl Simd>,
-        outlook: &Outlook,
-        masks: &'a mut Vec<u8>,
-    ) -> &'a [u8] {
-        let blocks = self.len.div_ceil(LANES);
-        if masks.len() < blocks {
-            masks.resize(blocks, 0);
-        }
-        let masks = &mut masks[..blocks];
-        let [x, y, z, radius, _] = &self.columns;
-        let (x, y, z, radius, outlook) = (
-            &x[..blocks],
-            &y[..blocks],
-            &z[..blocks],
-            &radius[..blocks],
-            *outlook,
-        );
+    fn mark<const BOX: bool>(&self, wide: Option<Wide>, outlook: Outlook, masks: &mut [u8]) {
+        let ([x, y, z, radius, _], blocks) = (&self.columns, masks.len());
+        let (x, y, z, radius) = (&x[..blocks], &y[..blocks], &z[..blocks], &radius[..blocks]);
         for (block, mask) in masks.iter_mut().enumerate() {
             let columns = [x[block], y[block], z[block], radius[block]];
             *mask = match wide {
@@ -137,10 +156,13 @@ impl Candidates {
                 None => mark_scalar::<BOX>(&outlook, bytemuck::cast(columns)),
             };
         }
-        if let Some(last) = masks.last_mut() {
-            *last &= u8::MAX >> (blocks * LANES - self.len);
-        }
-        masks
+    }
+
+    /// Puts the lanes after the last candidate out of everyone's reach.
+    #[inline(always)]
+    fn pad(&mut self) {
+        let [.., radius, _] = &mut self.columns;
+        make_room(radius, self.len)[self.len..][..LANES].fill((-1.0f32).to_bits());
     }
 }
 
@@ -182,10 +204,15 @@ fn offset<const BOX: bool, S: Simd>(simd: S, at: [f32; LANES], low: f32, high: f
     }) - at
 }
 
-/// Writes the marked values of `column` to the start of `out`, and says how many they are.
+/// Writes the marked values of `column` to `out` from `count` on, and says where they end.
 #[inline(always)]
-fn keep(wide: Option<Wide>, column: &[Block], masks: &[u8], out: &mut [u32]) -> usize {
-    let mut count = 0;
+fn keep(
+    wide: Option<Wide>,
+    column: &[Block],
+    masks: &[u8],
+    out: &mut [u32],
+    mut count: usize,
+) -> usize {
     for (block, &mask) in column.iter().zip(masks) {
         let out = &mut out[count..][..LANES];
         match wide {

@@ -14,6 +14,9 @@ const CROWD: usize = 36;
 /// So few candidates are quicker to test than to narrow.
 const FEW_CANDIDATES: usize = 64;
 const MAX_HALVINGS: usize = 10;
+/// Viewers are filtered in batches, so that serving one never waits for its own list. A batch
+/// tests about this many candidates in all, which keeps its lists in the nearest cache.
+const BATCH_EVENTS: usize = 4096;
 
 /// Takes each viewer's events as they are found, while they are in the cache.
 pub(in crate::hub) trait Audience {
@@ -37,6 +40,7 @@ struct Search<'a, A> {
     repeats: bool,
     masks: &'a mut Vec<u8>,
     seen: &'a mut Vec<Block>,
+    ends: [usize; CROWD],
     audience: &'a mut A,
 }
 
@@ -58,13 +62,10 @@ impl Nearby {
             repeats: routes.repeats,
             masks: &mut self.masks,
             seen: &mut self.seen,
+            ends: [0; CROWD],
             audience,
         };
         self.grid.for_each_cell(|viewers, chosen| {
-            viewers
-                .iter()
-                .take(CROWD)
-                .for_each(|viewer| search.audience.expect(viewer.index as usize));
             let [candidates, spare @ ..] = &mut self.candidates;
             candidates.gather(&routes.probes, chosen);
             search.divide(viewers, None, candidates, spare);
@@ -86,34 +87,28 @@ impl<A: Audience> Search<'_, A> {
             && let Some(halves) = halve(outlook.unwrap_or_else(|| outlook_of(viewers)), viewers)
         {
             for half in halves {
-                if half.len() < CROWD {
-                    half.iter()
-                        .for_each(|viewer| self.audience.expect(viewer.index as usize));
-                }
                 let outlook = outlook_of(half);
                 candidates.narrow(self.lanes, &outlook, self.masks, narrowed);
                 self.divide(half, Some(outlook), narrowed, spare);
             }
             return;
         }
-        for &Viewer {
-            at,
-            radius_squared,
-            index,
-        } in &*viewers
-        {
-            let outlook = Outlook {
-                low: at,
-                high: at,
-                radius_squared,
-            };
-            let seen = candidates.seen_from(self.lanes, &outlook, self.masks, self.seen);
-            let count = if self.repeats {
-                dedup(seen)
-            } else {
-                seen.len()
-            };
-            self.audience.serve(index as usize, &seen[..count]);
+        for viewers in viewers.chunks((BATCH_EVENTS / candidates.len().max(1)).clamp(1, CROWD)) {
+            viewers
+                .iter()
+                .for_each(|viewer| self.audience.expect(viewer.index as usize));
+            let seen =
+                candidates.seen_by(self.lanes, viewers, self.masks, self.seen, &mut self.ends);
+            let mut start = 0;
+            for (viewer, &end) in viewers.iter().zip(&self.ends) {
+                let seen = &mut seen[std::mem::replace(&mut start, end)..end];
+                let count = if self.repeats {
+                    dedup(seen)
+                } else {
+                    seen.len()
+                };
+                self.audience.serve(viewer.index as usize, &seen[..count]);
+            }
         }
     }
 }
