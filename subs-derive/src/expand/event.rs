@@ -5,7 +5,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{DeriveInput, Ident, Lit, Member};
 
-use super::scope::Scope;
+use super::scope::{Scope, impl_parameters};
 use super::slots::{self, Slots, Slotted};
 use crate::arguments::{Keyed, literal};
 use crate::model::{Event, Record};
@@ -96,7 +96,8 @@ pub(crate) fn direction(input: &DeriveInput, runtime: &TokenStream, kind: Kind) 
             .predicates
             .push(syn::parse_quote!(Self: #runtime::NetEvent));
     }
-    let (name, (parameters, arguments, where_clause)) = (&input.ident, generics.split_for_impl());
+    let (name, (_, arguments, where_clause)) = (&input.ident, generics.split_for_impl());
+    let parameters = impl_parameters(&generics);
     let is_deprecated = input
         .attrs
         .iter()

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::{DeriveInput, GenericParam, Ident};
+use syn::{DeriveInput, GenericParam, Generics, Ident};
 
 use crate::options::NetOptions;
 
@@ -14,6 +14,16 @@ pub(crate) fn runtime(options: &NetOptions) -> TokenStream {
         || quote!(::subs_runtime),
         |path| path.value.to_token_stream(),
     )
+}
+
+/// The `<…>` that follows `impl`.
+pub(super) fn impl_parameters(generics: &Generics) -> TokenStream {
+    let mut generics = generics.clone();
+    // With the user's span, `single_use_lifetimes` would blame their declaration.
+    for parameter in generics.lifetimes_mut() {
+        parameter.lifetime.set_span(Span::call_site());
+    }
+    generics.split_for_impl().0.into_token_stream()
 }
 
 /// The anonymous constant that holds the generated items of one type.
@@ -104,6 +114,13 @@ impl<'a> Scope<'a> {
         }
     }
 
+    /// Requires a generic type to be `'static` in its impls.
+    pub(super) fn require_static(&mut self) {
+        if self.is_generic() {
+            self.bounds.push(quote!(Self: 'static));
+        }
+    }
+
     /// The type's own `where` clause.
     pub(super) fn own_where_clause(&self) -> TokenStream {
         self.without_self(&self.input.generics.where_clause)
@@ -130,7 +147,8 @@ impl<'a> Scope<'a> {
 
     /// `impl … for Type`, up to the opening brace.
     pub(super) fn impl_header(&self, implemented: TokenStream) -> TokenStream {
-        let (parameters, arguments, _) = self.input.generics.split_for_impl();
+        let parameters = impl_parameters(&self.input.generics);
+        let (_, arguments, _) = self.input.generics.split_for_impl();
         let (name, where_clause) = (&self.input.ident, self.where_clause());
         quote!(#[automatically_derived] impl #parameters #implemented for #name #arguments #where_clause)
     }

@@ -9,7 +9,9 @@ use super::scope::Scope;
 use crate::model::Set;
 
 pub(crate) fn set(set: &Set, source: String) -> TokenStream {
-    let scope = Scope::new(set.input, source, &set.options);
+    let mut scope = Scope::new(set.input, source, &set.options);
+    // A generic set has been refused. This keeps that its only error.
+    scope.require_static();
     let Scope { subs, reader, .. } = &scope;
     let (variants, events): (Vec<&Ident>, Vec<&Type>) = set
         .variants

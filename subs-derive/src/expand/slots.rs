@@ -6,7 +6,7 @@ use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::{Expr, Ident, Lit, Meta, Token, Type};
 
-use super::scope::{Scope, ends, placed};
+use super::scope::{Scope, ends, impl_parameters, placed};
 use crate::arguments::literal;
 use crate::codec::{Codec, Parameter};
 use crate::model::{Container, Field, Record, member_name, peel};
@@ -148,7 +148,8 @@ impl Slots {
             constants,
         } = &self;
         let (subs, name, where_clause) = (&scope.subs, &scope.input.ident, scope.where_clause());
-        let (parameters, arguments, _) = scope.input.generics.split_for_impl();
+        let parameters = impl_parameters(&scope.input.generics);
+        let (_, arguments, _) = scope.input.generics.split_for_impl();
         let own_where_clause = scope.own_where_clause();
         let table = (!codecs.is_empty()).then(|| {
             quote! {

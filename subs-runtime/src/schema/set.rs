@@ -11,7 +11,7 @@ use crate::codec::{DecodeCause, DecodeError, Reader};
     label = "not a set",
     note = "a set is an enum with `#[derive(EventSet)]` and one event in each variant"
 )]
-pub trait EventSet: Sized {
+pub trait EventSet: Sized + 'static {
     /// The descriptor of each variant's event, in the order of the variants.
     const DESCRIPTORS: &'static [Descriptor];
 

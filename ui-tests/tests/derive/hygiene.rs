@@ -7,7 +7,8 @@
     trivial_casts,
     trivial_numeric_casts
 )]
-#![deny(unused_lifetimes, elided_lifetimes_in_paths, let_underscore_drop)]
+#![deny(unused_lifetimes, single_use_lifetimes, elided_lifetimes_in_paths)]
+#![deny(let_underscore_drop)]
 #![allow(clippy::redundant_pub_crate, clippy::derive_partial_eq_without_eq)]
 
 use subs_runtime::prelude::*;
