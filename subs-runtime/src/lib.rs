@@ -10,7 +10,7 @@
 //! | `tcp` (default) | tokio, the link traits, the TCP and in-process links, and the async client |
 //! | `websocket` | the WebSocket link |
 //! | `webtransport` | the WebTransport link, with datagrams |
-//! | `glam` | glam's vectors and quaternions as fields and points |
+//! | `glam`, `glam-033`, `glam-032` | the vectors and quaternions of glam 0.34, 0.33 or 0.32 (Bevy 0.19), as fields and points |
 //! | `rayon` | routing and framing on several cores |
 
 // Without a link layer, the half of the seam and the wire that serves it has no caller.
@@ -34,7 +34,7 @@ mod wire;
 #[cfg(feature = "tcp")]
 pub use client::{Client, ConnectError};
 pub use client::{ClientBuilder, ClientCore, ClientStats, EventsLost, Incoming, SendError};
-pub use codec::{EntityId, EntityMapper, NetValue};
+pub use codec::{EntityId, HandleMapper, NetValue};
 pub use hub::seam::{Acceptor, Applicant, Port, Refusal, Shutdown};
 pub use hub::stats::{CommandStats, DropCause, DropStats, EventStats, HubStats};
 pub use hub::stats::{SessionStats, TickReport, Traffic};
@@ -62,7 +62,7 @@ pub mod prelude {
     pub use crate::Client;
     pub use crate::{CloseCode, Config, Emitter, Hub, Input, Interest, Refusal, SessionId};
     pub use crate::{Contains, EventSet, NetEvent, NetValue, NoCommands};
-    pub use crate::{EntityId, EntityMapper, Group, NetId, Point, SpaceId};
+    pub use crate::{EntityId, Group, HandleMapper, NetId, Point, SpaceId};
     pub use crate::{EventsLost, Incoming};
     pub use crate::{broadcast, route_near, route_to_group, route_to_known};
     pub use crate::{route_to_owner, route_to_server, route_to_session};

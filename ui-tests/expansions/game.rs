@@ -30,7 +30,7 @@ pub struct Entity(pub u64);
 
 pub struct Ecs;
 
-impl EntityMapper<Entity> for Ecs {
+impl HandleMapper<Entity> for Ecs {
     fn to_id(entity: &Entity) -> EntityId {
         EntityId::new(entity.0)
     }

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use super::slot::Slot;
 use super::value::{Exact, Spec};
 use super::{
-    Codec, DecodeCause, EncodeCause, EntityId, EntityMapper, NetValue, Reader, Writer, container,
+    Codec, DecodeCause, EncodeCause, EntityId, HandleMapper, NetValue, Reader, Writer, container,
 };
 
 // Generated code names one of the next three traits, once for a field. Their impls hide what they
@@ -36,7 +36,7 @@ where
     message = "`{Self}` is not an entity handle",
     label = "needs conversions to and from `EntityId`",
     note = "for a handle type of your own, implement `Clone`, and `From` to and from `EntityId`",
-    note = "for another crate's, implement `EntityMapper` on a type of yours and write `entity = ThatType`"
+    note = "for another crate's, implement `HandleMapper` on a type of yours and write `entity = ThatType`"
 )]
 pub trait EntityHandle<Depth = (), S = Exact>: Sized {
     /// Its slot, yet to be named.
@@ -55,7 +55,7 @@ where
 #[diagnostic::on_unimplemented(
     message = "`{M}` does not map `{Self}` to an entity id",
     label = "the mapper does not know this type",
-    note = "write `impl EntityMapper<Handle> for {M}`, where `Handle` is the field's type, or that of its elements"
+    note = "write `impl HandleMapper<Handle> for {M}`, where `Handle` is the field's type, or that of its elements"
 )]
 pub trait MappedBy<M, Depth = (), S = Exact>: Sized {
     /// Its slot, yet to be named.
@@ -138,7 +138,7 @@ impl<T: Clone + TryInto<W>, W: NetValue + TryInto<T>> Carry<T, ()> for Via<W> {
 #[derive(Debug)]
 pub struct Mapped<M>(PhantomData<M>);
 
-impl<H, M: EntityMapper<H>> Carry<H, ()> for Mapped<M> {
+impl<H, M: HandleMapper<H>> Carry<H, ()> for Mapped<M> {
     type Element = EntityId;
     type Wire = EntityId;
 

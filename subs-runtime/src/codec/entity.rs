@@ -75,7 +75,7 @@ impl NetValue for EntityId {
 ///
 /// struct Ecs;
 ///
-/// impl EntityMapper<ecs::Entity> for Ecs {
+/// impl HandleMapper<ecs::Entity> for Ecs {
 ///     fn to_id(handle: &ecs::Entity) -> EntityId {
 ///         EntityId::new(handle.0)
 ///     }
@@ -95,9 +95,9 @@ impl NetValue for EntityId {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not map `{H}` to an entity id",
     label = "not a mapper for this field's type",
-    note = "write `impl EntityMapper<{H}> for {Self}`"
+    note = "write `impl HandleMapper<{H}> for {Self}`"
 )]
-pub trait EntityMapper<H> {
+pub trait HandleMapper<H> {
     /// The id under which the hub knows `handle`.
     fn to_id(handle: &H) -> EntityId;
 

@@ -4,9 +4,9 @@ use super::value::Spec;
 use super::{Codec, DecodeCause, Layout, NetValue, Reader, Writer};
 
 macro_rules! as_arrays {
-    ($($type:ident: $array:ty,)*) => {$(
+    ($($type:ty: $array:ty,)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl NetValue for glam::$type {
+        impl NetValue for $type {
             const LAYOUT: Layout = <$array>::LAYOUT;
             type Coded<S: Spec> = <$array as NetValue>::Coded<S>;
 
@@ -28,20 +28,31 @@ macro_rules! as_arrays {
     )*};
 }
 
-as_arrays! {
-    Vec2: [f32; 2],
-    Vec3: [f32; 3],
-    Vec3A: [f32; 3],
-    Vec4: [f32; 4],
-    Quat: [f32; 4],
-    DVec2: [f64; 2],
-    DVec3: [f64; 3],
-    DVec4: [f64; 4],
-    DQuat: [f64; 4],
-    IVec2: [i32; 2],
-    IVec3: [i32; 3],
-    IVec4: [i32; 4],
-    UVec2: [u32; 2],
-    UVec3: [u32; 3],
-    UVec4: [u32; 4],
+macro_rules! version {
+    ($glam:ident) => {
+        as_arrays! {
+            $glam::Vec2: [f32; 2],
+            $glam::Vec3: [f32; 3],
+            $glam::Vec3A: [f32; 3],
+            $glam::Vec4: [f32; 4],
+            $glam::Quat: [f32; 4],
+            $glam::DVec2: [f64; 2],
+            $glam::DVec3: [f64; 3],
+            $glam::DVec4: [f64; 4],
+            $glam::DQuat: [f64; 4],
+            $glam::IVec2: [i32; 2],
+            $glam::IVec3: [i32; 3],
+            $glam::IVec4: [i32; 4],
+            $glam::UVec2: [u32; 2],
+            $glam::UVec3: [u32; 3],
+            $glam::UVec4: [u32; 4],
+        }
+    };
 }
+
+#[cfg(feature = "glam")]
+version!(glam);
+#[cfg(feature = "glam-032")]
+version!(glam_032);
+#[cfg(feature = "glam-033")]
+version!(glam_033);

@@ -13,7 +13,7 @@ mod container;
 mod entity;
 mod error;
 mod float;
-#[cfg(feature = "glam")]
+#[cfg(any(feature = "glam", feature = "glam-032", feature = "glam-033"))]
 mod glam;
 mod integer;
 mod layout;
@@ -30,7 +30,7 @@ pub use codecs::{
     Angle, Bits, Codec, F16, F32, F64, I8, I16, I32, I64, Quant, Quat, Range, Snorm, U8, U16, U32,
     U64, Unorm, VarInt, VarUInt,
 };
-pub use entity::{EntityId, EntityMapper};
+pub use entity::{EntityId, HandleMapper};
 pub use error::{DecodeCause, DecodeError, EncodeCause, EncodeError};
 pub use layout::{Field, Layout, Variant};
 #[doc(hidden)]

@@ -49,7 +49,8 @@ impl NetValue for SpaceId {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a point",
     label = "not a point",
-    note = "a point is `[f32; 2]`, `[f32; 3]`, a glam vector with the `glam` feature, or a type that implements `Point`"
+    note = "a point is `[f32; 2]`, `[f32; 3]`, or a type that implements `Point`",
+    note = "a glam vector needs the feature for its version: `glam` (0.34), `glam-033` or `glam-032`"
 )]
 pub trait Point {
     /// Its x, y and z; a 2D point has z = 0.
@@ -70,10 +71,10 @@ impl Point for [f32; 3] {
     }
 }
 
-#[cfg(feature = "glam")]
+#[cfg(any(feature = "glam", feature = "glam-032", feature = "glam-033"))]
 macro_rules! glam_points {
-    ($($type:ident)*) => {$(
-        impl Point for glam::$type {
+    ($($type:ty),*) => {$(
+        impl Point for $type {
             #[inline]
             fn coordinates(&self) -> [f32; 3] {
                 self.to_array().coordinates()
@@ -83,7 +84,11 @@ macro_rules! glam_points {
 }
 
 #[cfg(feature = "glam")]
-glam_points!(Vec2 Vec3 Vec3A);
+glam_points!(glam::Vec2, glam::Vec3, glam::Vec3A);
+#[cfg(feature = "glam-032")]
+glam_points!(glam_032::Vec2, glam_032::Vec3, glam_032::Vec3A);
+#[cfg(feature = "glam-033")]
+glam_points!(glam_033::Vec2, glam_033::Vec3, glam_033::Vec3A);
 
 /// A kind of group: a party, a team, a channel. The type is part of the name, so party 7 is not
 /// team 7.

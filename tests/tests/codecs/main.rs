@@ -2,6 +2,8 @@
 
 mod errors;
 mod floats;
+#[cfg(feature = "glam")]
+mod glam;
 mod golden;
 mod properties;
 mod saturate;

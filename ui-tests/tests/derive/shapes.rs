@@ -262,7 +262,7 @@ impl From<EntityId> for Handle {
 
 struct Doubled;
 
-impl EntityMapper<u64> for Doubled {
+impl HandleMapper<u64> for Doubled {
     fn to_id(handle: &u64) -> EntityId {
         EntityId::new(handle * 2)
     }
