@@ -1,0 +1,108 @@
+//! Three players in two instances of a dungeon. It prints what they hear, and panics if that is wrong.
+
+mod net;
+mod protocol;
+mod screen;
+mod server;
+
+use bevy_math::prelude::*;
+use dungeon_gameplay::components::{Dungeon, Geyser};
+use dungeon_gameplay::messages::{Attack, Died, Walk};
+use subs_runtime::prelude::*;
+
+use protocol::Events;
+use screen::{Game, Screen};
+use server::{GEYSER_AT, Server};
+
+fn main() -> Result<(), subs_runtime::ConfigError> {
+    let mut server = Server::new(Hub::new(Config::default())?);
+    let troll = server.open(Dungeon(1), Geyser { height: 11 });
+    let other_troll = server.open(Dungeon(2), Geyser { height: 22 });
+    let game = &mut Game::inside(server, Server::hub);
+
+    println!("Ada and Bo enter dungeon 1, and Cy the same spot of dungeon 2.");
+    let [mut ada, mut bo, mut cy] = [1, 1, 2].map(|number| Screen::join(game, Dungeon(number)));
+    run(game, 1);
+    for (name, screen, height) in [
+        ("Ada", &mut ada, 11),
+        ("Bo", &mut bo, 11),
+        ("Cy", &mut cy, 22),
+    ] {
+        let heard = screen.refresh(game);
+        let [Events::Eruption(eruption)] = &heard[..] else {
+            panic!("{name} heard {heard:?}");
+        };
+        assert!(eruption.height == height && eruption.at.abs_diff_eq(GEYSER_AT, 0.01));
+        println!(
+            "  {name} hears one geyser, {height} high, at {:.1}",
+            eruption.at
+        );
+    }
+
+    println!("Ada and Cy attack the troll of dungeon 1.");
+    game.send(ada.session, &Attack { target: troll });
+    game.send(cy.session, &Attack { target: troll });
+    run(game, 1);
+    let heard = ada.refresh(game);
+    assert!(matches!(&heard[..], [Events::Hit(hit), Events::Eruption(_)] if hit.target == troll));
+    assert_eq!(bo.refresh(game), heard);
+    assert!(matches!(cy.refresh(game)[..], [Events::Eruption(_)]));
+    assert_eq!(bo.health_of(game, troll), Some(97));
+    assert_eq!(cy.health_of(game, troll), None);
+    assert_eq!(cy.health_of(game, other_troll), Some(100));
+    println!("  Ada and Bo hear {:?}; Cy cannot reach it", heard[0]);
+
+    println!("Bo's link stalls for 20 ticks.");
+    game.stall(bo.session);
+    run(game, 20);
+    assert!(bo.refresh(game).is_empty());
+    game.resume(bo.session);
+    run(game, 1);
+    let (all, recent) = (ada.refresh(game), bo.refresh(game));
+    let in_order = |tick: &[Events]| matches!(tick, [Events::Hit(_), Events::Eruption(_)]);
+    assert!(all.len() == 2 * 21 && all.chunks(2).all(in_order));
+    println!(
+        "  Ada hears {} events of two parallel systems, in one order",
+        all.len()
+    );
+    assert!(bo.lost > 0 && recent[..] == all[bo.lost as usize..]);
+    println!(
+        "  Bo hears {}, and is told of {} lost",
+        recent.len(),
+        bo.lost
+    );
+    let health = 97 - 21 * 3;
+    assert_eq!(ada.health_of(game, troll), Some(health));
+    assert_eq!(bo.health_of(game, troll), Some(health));
+    println!("  both show the troll at {health} health");
+
+    println!("The troll dies and is despawned, while Cy walks off.");
+    game.send(cy.session, &Walk { to: Vec3::Z * 40.0 });
+    run(game, 12);
+    assert_eq!(
+        ada.refresh(game).pop(),
+        Some(Events::Died(Died { victim: troll }))
+    );
+    assert_eq!(ada.bar_count(), 2);
+    println!("  Ada hears it die, and its health bar is gone");
+    cy.refresh(game);
+    run(game, 1);
+    assert!(cy.refresh(game).is_empty() && cy.bar_count() == 1);
+    println!("  Cy is out of earshot, and sees nobody else");
+
+    println!("Bo leaves.");
+    game.leave(bo.session);
+    run(game, 1);
+    ada.refresh(game);
+    assert_eq!(ada.bar_count(), 1);
+    println!("  Ada is alone");
+
+    assert!(game.hub().drops().is_empty());
+    Ok(())
+}
+
+fn run(game: &mut Game, ticks: u32) {
+    for _ in 0..ticks {
+        game.update();
+    }
+}
