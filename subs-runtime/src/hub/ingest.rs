@@ -27,6 +27,8 @@ impl Ingest<'_> {
     /// Takes the batches in the order of their workers.
     pub(super) fn run(mut self, batches: &[Batch]) {
         self.routes.clear();
+        self.page
+            .reserve(batches.iter().map(|batch| batch.records.len()).sum());
         for batch in batches {
             for drops in &batch.drops {
                 self.ledger

@@ -1,6 +1,7 @@
 //! The last few ticks' events, each encoded once.
 
 use super::emitter::Span;
+use super::growth;
 
 pub(super) const HEAD_LEN: usize = 32;
 /// The longest event that lies in its head.
@@ -100,6 +101,11 @@ impl Page {
         let start = self.long_bytes.len() as u32;
         self.long_bytes.extend_from_slice(event);
         bytemuck::cast([start, event.len() as u32, 0, 0, 0, 0, 0, 0])
+    }
+
+    pub(super) fn reserve(&mut self, events: usize) {
+        growth::reserve(&mut self.heads, events);
+        growth::reserve(&mut self.labels, events);
     }
 
     /// Says that only snapshots are pushed from here on.

@@ -9,6 +9,7 @@ pub(crate) mod delivery;
 mod emitter;
 mod entities;
 mod groups;
+mod growth;
 mod ingest;
 mod input;
 mod interest;

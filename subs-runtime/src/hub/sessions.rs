@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::delivery::Outbox;
+use super::growth;
 use super::interest::{Interest, Sight};
 use super::rate::RateLimit;
 use super::seam::Mailbox;
@@ -53,8 +54,8 @@ impl Session {
 pub(super) struct Sessions {
     pub views: Vec<View>,
     pub by_slot: Vec<Option<Session>>,
-    /// Whether each session may need its turn though no cell or list names it, so that idle ones are
-    /// not looked at: it is behind, sees the whole world, or was handed out to be changed.
+    /// Whether each slot must be looked at in its turn: it is vacant, behind, closing, sees the
+    /// whole world, or was handed out to be changed. The others are served without that.
     restless: Vec<bool>,
     /// Whether any session has ever followed an entity.
     pub has_followers: bool,
@@ -178,8 +179,10 @@ impl Sessions {
             return;
         }
         if self.slots() <= id.slot() {
+            growth::reserve(&mut self.views, id.slot() + 1);
+            growth::reserve(&mut self.by_slot, id.slot() + 1);
             self.views.resize(id.slot() + 1, View::vacant());
-            self.restless.resize(id.slot() + 1, false);
+            self.restless.resize(id.slot() + 1, true);
             self.by_slot.resize_with(id.slot() + 1, || None);
         }
         self.views[id.slot()].session = id;
@@ -196,6 +199,7 @@ impl Sessions {
     pub(super) fn remove(&mut self, id: SessionId) -> Option<Session> {
         self.interest(id)?;
         self.views[id.slot()] = View::vacant();
+        self.restless[id.slot()] = true;
         self.len -= 1;
         self.by_slot[id.slot()].take()
     }

@@ -36,24 +36,6 @@ impl Lanes {
     }
 }
 
-/// Starts to load the cache line at the start of `value`.
-#[inline(always)]
-pub(super) fn prefetch<T>(value: &T) {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(sse2) = fearless_simd::Level::baseline().as_sse2() {
-        prefetch_line(sse2, std::ptr::from_ref(value).cast());
-    }
-    let _ = value;
-}
-
-fearless_simd::kernel!(
-    #[inline(always)]
-    fn prefetch_line(sse2: Sse2, address: *const i8) {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(address);
-    }
-);
-
 /// Moves the lanes that `mask` marks to the front.
 #[inline(always)]
 pub(super) fn compress(wide: Wide, values: [u32; 8], mask: u8) -> [u32; 8] {

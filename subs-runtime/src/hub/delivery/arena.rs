@@ -3,22 +3,38 @@
 //! Writing frames end to end is several times quicker than writing each to its session's own
 //! buffer, once those no longer fit the cache. A link copies its frame out, on its own thread.
 
-use std::ops::Range;
 use std::sync::Arc;
 use std::task::Waker;
 
 use super::frame::FrameWriter;
-use crate::hub::seam::{SEATS, Shelf};
+use super::tally::Tally;
+use crate::hub::growth;
+use crate::hub::seam::{Extent, SEATS, Shelf, seats};
 use crate::hub::sessions::Session;
+
+/// What a shard knows of one shelf in this tick.
+#[derive(Clone, Copy, Default)]
+struct Row {
+    /// The seats that can take a frame, as read when the first of them needed to know.
+    ready: Option<u64>,
+    framed: u64,
+}
+
+/// One session's frame. Its books are kept at the end, when sessions come in the order of memory.
+#[derive(Clone, Copy, Default)]
+struct Framed {
+    extent: Extent,
+    /// How many of this tick's ordered events it has.
+    events: usize,
+}
 
 #[derive(Default)]
 pub(super) struct Arena {
     /// Has the buffer during a tick, as `shared` does between ticks.
     pub writer: FrameWriter,
     shared: Arc<Vec<u8>>,
-    /// For each shelf of the shard, the seats that got a frame, and where those lie.
-    framed: Vec<u64>,
-    ranges: Vec<[Range<usize>; SEATS]>,
+    rows: Vec<Row>,
+    frames: Vec<Framed>,
     /// The shelves that hold `shared`.
     borrowers: Vec<Arc<Shelf>>,
     wakers: Vec<Waker>,
@@ -34,34 +50,67 @@ impl Arena {
 
     pub(super) fn start_tick(&mut self, sessions: usize) {
         self.swap_buffer();
-        self.framed.clear();
-        self.framed.resize(sessions.div_ceil(SEATS), 0);
-        self.ranges
-            .resize(self.framed.len(), [const { 0..0 }; SEATS]);
+        self.rows.clear();
+        self.rows.resize(sessions.div_ceil(SEATS), Row::default());
+        growth::at_least(&mut self.frames, sessions);
     }
 
-    /// Says that the writer's latest frame is for the session at `index` in the shard.
+    /// Whether the link of the session at `index` can take a frame.
     #[inline]
-    pub(super) fn end_frame(&mut self, index: usize) {
-        self.framed[index / SEATS] |= 1 << (index % SEATS);
-        self.ranges[index / SEATS][index % SEATS] = self.writer.start..self.writer.end;
+    pub(super) fn is_ready(&mut self, index: usize, sessions: &[Option<Session>]) -> bool {
+        let row = &mut self.rows[index / SEATS];
+        if row.ready.is_none() {
+            row.ready = sessions[index]
+                .as_ref()
+                .map(|session| session.outbox.mailbox.shelf.ready());
+        }
+        row.ready
+            .is_some_and(|ready| ready >> (index % SEATS) & 1 == 1)
+    }
+
+    /// Says that the writer's latest frame, with so many of this tick's `events`, is for the
+    /// session at `index`.
+    #[inline]
+    pub(super) fn end_frame(&mut self, index: usize, events: usize) {
+        self.rows[index / SEATS].framed |= 1 << (index % SEATS);
+        self.frames[index] = Framed {
+            extent: Extent::new(self.writer.start, self.writer.len()),
+            events,
+        };
     }
 
     /// Hands the tick's frames to their links, and wakes only those.
-    pub(super) fn publish(&mut self, sessions: &[Option<Session>]) {
+    pub(super) fn publish(
+        &mut self,
+        tick: u64,
+        sessions: &mut [Option<Session>],
+        tally: &mut Tally,
+    ) {
         self.swap_buffer();
-        for ((&mask, ranges), sessions) in self
-            .framed
+        let shelves = self
+            .rows
             .iter()
-            .zip(&self.ranges)
-            .zip(sessions.chunks(SEATS))
-        {
-            if let Some(Some(Session { outbox, .. })) = sessions.get(mask.trailing_zeros() as usize)
-            {
-                outbox
-                    .shelf
-                    .publish(&self.shared, mask, ranges, &mut self.wakers);
-                self.borrowers.push(Arc::clone(&outbox.shelf));
+            .zip(sessions.chunks_mut(SEATS).zip(self.frames.chunks(SEATS)));
+        for (&Row { framed, .. }, (sessions, frames)) in shelves {
+            for seat in seats(framed) {
+                if let Some(session) = &mut sessions[seat] {
+                    session.outbox.book_frame(
+                        tick,
+                        frames[seat].events,
+                        frames[seat].extent.len(),
+                        tally,
+                    );
+                }
+            }
+            if let Some(Some(session)) = seats(framed).next().map(|seat| &sessions[seat]) {
+                let shelf = &session.outbox.mailbox.shelf;
+                shelf.publish(
+                    &self.shared,
+                    framed,
+                    |seat| frames[seat].extent,
+                    &mut self.wakers,
+                );
+                self.borrowers.push(Arc::clone(shelf));
                 self.wakers.drain(..).for_each(Waker::wake);
             }
         }

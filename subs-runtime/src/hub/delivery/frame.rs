@@ -1,6 +1,7 @@
 //! Writes `TICK` messages end to end. Copying events into them is the tick's innermost loop.
 
 use crate::codec::varint;
+use crate::hub::growth;
 use crate::hub::log::{HEAD_LEN, Page, SHORT_EVENT};
 use crate::hub::simd::Lanes;
 use crate::wire::block::{self, HEADER_LEN};
@@ -30,18 +31,7 @@ impl FrameWriter {
 
     #[inline]
     fn room(&mut self, len: usize) -> &mut [u8] {
-        if self.buffer.len() < self.end + len {
-            self.grow(self.end + len);
-        }
-        &mut self.buffer[self.end..][..len]
-    }
-
-    #[cold]
-    fn grow(&mut self, len: usize) {
-        // An eighth to spare, where doubling could waste half of a large arena.
-        let len = len + len / 8 + 1024;
-        self.buffer.reserve_exact(len - self.buffer.len());
-        self.buffer.resize(len, 0);
+        &mut growth::at_least(&mut self.buffer, self.end + len)[self.end..][..len]
     }
 
     #[inline]

@@ -16,8 +16,8 @@ use super::ledger::Ledger;
 use super::log::{Log, Page};
 use super::routing::{Audience, MergeSpace, Nearby, Routes};
 use super::sessions::{Session, Slots};
-use super::simd::{Lanes, prefetch};
-use super::state::States;
+use super::simd::Lanes;
+use super::state::{State, States};
 use super::stats::Traffic;
 use crate::schema::Descriptor;
 use arena::Arena;
@@ -80,22 +80,38 @@ struct Turns<'a, 'slots> {
 }
 
 impl Audience for Turns<'_, '_> {
-    #[inline]
-    fn expect(&self, index: usize) {
-        prefetch(&self.slots.sessions[index]);
-    }
-
     #[inline(always)]
     fn serve(&mut self, index: usize, seen: &[u32]) {
         self.served[index] = true;
-        let slot = self.slots.first + index;
-        let heard = self.round.routes.heard(slot, seen, self.merge_space);
-        let (state, restless) = (self.round.states.of(slot), &mut self.slots.restless[index]);
-        if (!heard.is_empty() || *restless || state.needs_attention())
-            && let Some(Session { outbox, .. }) = &mut self.slots.sessions[index]
+        let (round, slot) = (self.round, self.slots.first + index);
+        let heard = round.routes.heard(slot, seen, self.merge_space);
+        let (state, restless) = (round.states.of(slot), &mut self.slots.restless[index]);
+        if heard.is_empty() && !*restless && !state.needs_attention() {
+            return;
+        }
+        let Workbench { arena, tally, .. } = &mut *self.bench;
+        let ready = arena.is_ready(index, self.slots.sessions);
+
+        // The usual turn does not even look at the session: it gets this tick's events and nothing else.
+        if ready
+            && !*restless
+            && matches!(state, State::NotAsked | State::Written([]))
+            && heard
+                .last()
+                .is_some_and(|&last| round.page.is_ordered(last))
+            && let Some(bytes) = arena.writer.try_plain_frame(
+                round.lanes,
+                round.tick,
+                round.page,
+                heard,
+                round.config.max_frame_bytes,
+            )
         {
-            outbox.deliver(self.round, index, heard, state, self.bench);
-            *restless = outbox.needs_attention();
+            tally.count_fresh(round.page, heard, bytes);
+            arena.end_frame(index, heard.len());
+        } else if let Some(Session { outbox, .. }) = &mut self.slots.sessions[index] {
+            outbox.deliver(round, index, heard, state, ready, self.bench);
+            *restless = !outbox.is_settled();
         }
     }
 }
@@ -145,7 +161,7 @@ impl Shard {
         nearby.search(views, round.routes, round.lanes, &mut turns);
         turns.serve_the_rest();
         let sessions = turns.slots.sessions;
-        bench.arena.publish(sessions);
+        bench.arena.publish(round.tick, sessions, &mut bench.tally);
 
         for index in bench.kicked.drain(..) {
             if let Some(Session { outbox, .. }) = &mut sessions[index] {

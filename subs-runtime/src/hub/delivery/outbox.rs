@@ -1,42 +1,37 @@
 //! One session's turn in a tick: a frame, a skip, or a farewell.
 
 use std::collections::VecDeque;
-use std::mem::offset_of;
+
 use std::sync::Arc;
 
 use super::arrears::Arrears;
 use super::frame::FrameWriter;
 use super::tally::Tally;
 use super::{Frame, Round, Workbench};
-use crate::hub::seam::{Mailbox, Shelf};
+use crate::hub::seam::Mailbox;
 use crate::hub::state::State;
 use crate::hub::stats::Traffic;
 use crate::wire::{CloseCode, Closed, block};
 
-/// All that an ordinary frame touches is in the first cache line.
+/// What an ordinary frame changes is in the first cache line.
 #[repr(C, align(64))]
 pub(in crate::hub) struct Outbox {
     pub last_frame: Option<u64>,
-    pub(super) shelf: Arc<Shelf>,
+    skips_in_a_row: u64,
+    pub traffic: Traffic,
+    pub mailbox: Arc<Mailbox>,
     phase: Phase,
     /// Whether `arrears` has anything.
     behind: bool,
-    skips_in_a_row: u32,
-    pub traffic: Traffic,
-    pub mailbox: Arc<Mailbox>,
     /// Made at the first skip, and then kept for its buffers.
     arrears: Option<Box<Arrears>>,
-    kick: Option<Box<Closed>>,
     snapshot_rotation: usize,
 }
 
-const _: () = assert!(offset_of!(Outbox, traffic.bytes) < 64);
-
-#[derive(PartialEq)]
 enum Phase {
     Open,
     /// Still routed in this tick, at whose end it gets its farewell.
-    Kicked,
+    Kicked(Box<Closed>),
     /// Only waits for its link to end.
     Closed,
 }
@@ -44,8 +39,6 @@ enum Phase {
 impl Outbox {
     pub(in crate::hub) fn new(mailbox: Arc<Mailbox>) -> Self {
         Self {
-            shelf: Arc::clone(&mailbox.shelf),
-            kick: None,
             mailbox,
             phase: Phase::Open,
             behind: false,
@@ -64,13 +57,13 @@ impl Outbox {
     }
 
     pub(in crate::hub) fn is_open(&self) -> bool {
-        self.phase == Phase::Open
+        matches!(self.phase, Phase::Open)
     }
 
     /// The first kick stands.
     pub(in crate::hub) fn kick(&mut self, closed: Closed) {
         if self.is_open() {
-            (self.phase, self.kick) = (Phase::Kicked, Some(Box::new(closed)));
+            self.phase = Phase::Kicked(Box::new(closed));
         }
     }
 
@@ -84,61 +77,26 @@ impl Outbox {
         abandoned as u64
     }
 
-    /// Whether it needs its turn even in a tick that brings it nothing.
-    #[inline]
-    pub(super) fn needs_attention(&self) -> bool {
-        self.behind || self.phase == Phase::Kicked
+    /// Whether it is open and up to date, so that only new events or state can give it work.
+    pub(super) fn is_settled(&self) -> bool {
+        self.is_open() && !self.behind
     }
 
-    /// `index` is the session's position in its shard, which starts with a shelf's first seat.
-    #[inline(always)]
+    /// `index` is the session's position in its shard.
     pub(super) fn deliver(
         &mut self,
         round: &Round<'_>,
         index: usize,
         heard: &[u32],
         state: State<'_>,
+        ready: bool,
         bench: &mut Workbench,
     ) {
-        // The short way for the usual turn: this tick's events, and nothing else, to a ready link.
-        if let (State::NotAsked, Phase::Open, false) = (state, &self.phase, self.behind)
-            && heard
-                .last()
-                .is_some_and(|&last| round.page.is_ordered(last))
-            && self.shelf.is_ready(index)
-            && let Some(bytes) = bench.arena.writer.try_plain_frame(
-                round.lanes,
-                round.tick,
-                round.page,
-                heard,
-                round.config.max_frame_bytes,
-            )
-        {
-            bench.tally.count(&mut self.traffic, |traffic| {
-                traffic.routed += heard.len() as u64
-            });
-            self.finish_frame(round, index, heard, bytes, bench);
-        } else {
-            self.deliver_anything(round, index, heard, state, bench);
-        }
-    }
-
-    #[inline(never)]
-    fn deliver_anything(
-        &mut self,
-        round: &Round<'_>,
-        index: usize,
-        heard: &[u32],
-        state: State<'_>,
-        bench: &mut Workbench,
-    ) {
-        if self.phase == Phase::Closed {
+        if matches!(self.phase, Phase::Closed) {
             return;
         }
         let (fresh, snapshots) = round.page.split(heard);
-        bench.tally.count(&mut self.traffic, |traffic| {
-            traffic.routed += fresh.len() as u64
-        });
+
         if !self.behind || self.expire(round, fresh, &mut bench.tally) {
             if !snapshots.is_empty() {
                 let (rotation, traffic) = (&mut self.snapshot_rotation, &mut self.traffic);
@@ -158,7 +116,7 @@ impl Outbox {
             {
                 let state = match state {
                     State::Written(state) => Some(state),
-                    State::NotAsked => self.shelf.is_ready(index).then_some(&[][..]),
+                    State::NotAsked => ready.then_some(&[][..]),
                     State::Skipped => None,
                 };
                 match state {
@@ -167,7 +125,7 @@ impl Outbox {
                 }
             }
         }
-        if self.phase == Phase::Kicked {
+        if let Phase::Kicked(_) = self.phase {
             bench.kicked.push(index);
         }
     }
@@ -218,31 +176,21 @@ impl Outbox {
         if snapshots.block_len() > 0 {
             snapshots.write(round, frame, &mut self.traffic, tally);
         }
-        self.finish_frame(round, index, &fresh[..sent], bytes, bench);
-        if sent < fresh.len() {
-            self.defer(round.tick, &fresh[sent..]);
-        }
+        tally.count_fresh(round.page, &fresh[..sent], bytes);
+        arena.end_frame(index, sent);
+        self.defer(round.tick, &fresh[sent..], tally);
     }
 
-    /// Books the frame that was just written, with the `sent` events of this tick and their `bytes`.
-    #[inline(always)]
-    fn finish_frame(
-        &mut self,
-        round: &Round<'_>,
-        index: usize,
-        sent: &[u32],
-        bytes: usize,
-        bench: &mut Workbench,
-    ) {
-        let len = bench.arena.writer.len();
-        bench.arena.end_frame(index);
-        bench.tally.count_fresh(round.page, sent, bytes);
-        bench.tally.count(&mut self.traffic, |traffic| {
-            traffic.delivered += sent.len() as u64;
+    /// Counts a frame of `len` bytes that has so many of this tick's `events`.
+    #[inline]
+    pub(super) fn book_frame(&mut self, tick: u64, events: usize, len: usize, tally: &mut Tally) {
+        tally.count(&mut self.traffic, |traffic| {
+            traffic.routed += events as u64;
+            traffic.delivered += events as u64;
             traffic.frames += 1;
             traffic.bytes += len as u64;
         });
-        self.last_frame = Some(round.tick);
+        self.last_frame = Some(tick);
         self.skips_in_a_row = 0;
     }
 
@@ -271,24 +219,27 @@ impl Outbox {
         }
     }
 
-    fn defer(&mut self, tick: u64, events: &[u32]) {
-        self.arrears.get_or_insert_default().push(tick, events);
-        self.behind = true;
+    fn defer(&mut self, tick: u64, events: &[u32], tally: &mut Tally) {
+        if !events.is_empty() {
+            tally.count(&mut self.traffic, |traffic| {
+                traffic.routed += events.len() as u64
+            });
+            self.arrears.get_or_insert_default().push(tick, events);
+            self.behind = true;
+        }
     }
 
     fn skip(&mut self, round: &Round<'_>, fresh: &[u32], bench: &mut Workbench) {
-        if !fresh.is_empty() {
-            self.defer(round.tick, fresh);
-        }
+        self.defer(round.tick, fresh, &mut bench.tally);
         bench
             .snapshots
             .cut(round, &mut self.traffic, &mut bench.tally);
         bench
             .tally
             .count(&mut self.traffic, |traffic| traffic.skips += 1);
-        self.skips_in_a_row = self.skips_in_a_row.saturating_add(1);
+        self.skips_in_a_row += 1;
         // Ticks alone would blame a client for a burst of catch-up ticks; a clock alone, for a pause.
-        if u64::from(self.skips_in_a_row) >= round.stall_ticks && self.mailbox.is_overdue() {
+        if self.skips_in_a_row >= round.stall_ticks && self.mailbox.is_overdue() {
             self.give_up(
                 CloseCode::STALLED,
                 "too slow to keep up",
@@ -302,17 +253,19 @@ impl Outbox {
     #[cold]
     fn give_up(&mut self, code: CloseCode, reason: &str, fresh: &[u32], tally: &mut Tally) {
         let abandoned = self.abandon() + fresh.len() as u64;
-        tally.count(&mut self.traffic, |traffic| traffic.abandoned += abandoned);
+        tally.count(&mut self.traffic, |traffic| {
+            traffic.routed += fresh.len() as u64;
+            traffic.abandoned += abandoned;
+        });
         self.kick(Closed::by_server(code, reason));
     }
 
     /// Hands the link all that waits, as frames, so that closing needs no further tick.
     #[cold]
     pub(super) fn bid_farewell(&mut self, round: &Round<'_>, tally: &mut Tally) {
-        let Some(closed) = self.kick.take() else {
+        let Phase::Kicked(closed) = std::mem::replace(&mut self.phase, Phase::Closed) else {
             return;
         };
-        self.phase = Phase::Closed;
         let cap = round.config.max_frame_bytes;
         // As much as the session could have been sent had it stayed: a full log and its backlog.
         let budget = (round.log.depth() as usize)

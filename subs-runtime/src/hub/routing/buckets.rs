@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::hub::growth;
+
 /// Values grouped by a small key: `push` them all, `sort`, then `get` each key's.
 #[derive(Default)]
 pub(super) struct Buckets<T> {
@@ -67,8 +69,7 @@ impl<T: Copy + Default> Buckets<T> {
         for cursor in cursors.iter_mut() {
             total += std::mem::replace(cursor, total);
         }
-        self.sorted.resize(self.pushed.len(), T::default());
-        let sorted = &mut self.sorted[..];
+        let sorted = growth::at_least(&mut self.sorted, self.pushed.len());
         for &(key, value) in &self.pushed {
             let cursor = &mut cursors[key as usize];
             sorted[*cursor as usize] = value;

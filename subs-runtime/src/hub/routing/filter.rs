@@ -12,6 +12,7 @@ use fearless_simd::prelude::*;
 use super::Probe;
 use super::grid::Viewer;
 use super::level::{greater, lesser};
+use crate::hub::growth;
 use crate::hub::interest::distance_squared;
 use crate::hub::simd::{Lanes, Wide, compress};
 
@@ -41,18 +42,7 @@ pub(super) struct Outlook {
 /// Makes `column` long enough for `len` values and for a block that is stored after the last.
 #[inline]
 fn make_room(column: &mut Vec<Block>, len: usize) -> &mut [u32] {
-    if column.len() < len / LANES + 2 {
-        column.resize(len / LANES + 2, Block::default());
-    }
-    cast_slice_mut(column)
-}
-
-#[inline]
-fn mask_room(masks: &mut Vec<u8>, len: usize) -> &mut [u8] {
-    if masks.len() < len {
-        masks.resize(len, 0);
-    }
-    &mut masks[..len]
+    cast_slice_mut(growth::at_least(column, len / LANES + 2))
 }
 
 impl Candidates {
@@ -93,7 +83,7 @@ impl Candidates {
         let blocks = self.len.div_ceil(LANES);
         let (out, masks) = (
             make_room(out, viewers.len() * self.len),
-            mask_room(masks, viewers.len() * blocks),
+            growth::at_least(masks, viewers.len() * blocks),
         );
         lanes.run(
             #[inline(always)]
@@ -133,7 +123,7 @@ impl Candidates {
         lanes.run(
             #[inline(always)]
             |wide| {
-                let masks = mask_room(masks, self.len.div_ceil(LANES));
+                let masks = &mut growth::at_least(masks, self.len)[..self.len.div_ceil(LANES)];
                 self.mark::<true>(wide, *outlook, masks);
                 for (column, narrowed) in self.columns.iter().zip(&mut out.columns) {
                     out.len = keep(wide, column, masks, make_room(narrowed, self.len), 0);

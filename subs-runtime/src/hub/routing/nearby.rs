@@ -20,8 +20,6 @@ const BATCH_EVENTS: usize = 4096;
 
 /// Takes each viewer's events as they are found, while they are in the cache.
 pub(in crate::hub) trait Audience {
-    /// Says that the view at `index` has its turn soon.
-    fn expect(&self, index: usize);
     /// Gives the sorted events that the view at `index` sees.
     fn serve(&mut self, index: usize, seen: &[u32]);
 }
@@ -94,9 +92,6 @@ impl<A: Audience> Search<'_, A> {
             return;
         }
         for viewers in viewers.chunks((BATCH_EVENTS / candidates.len().max(1)).clamp(1, CROWD)) {
-            viewers
-                .iter()
-                .for_each(|viewer| self.audience.expect(viewer.index as usize));
             let seen =
                 candidates.seen_by(self.lanes, viewers, self.masks, self.seen, &mut self.ends);
             let mut start = 0;

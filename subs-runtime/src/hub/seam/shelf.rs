@@ -3,7 +3,6 @@
 //! Sessions with neighbouring slots share a shelf. The hub then takes one lock for all their
 //! frames, and finds out who is ready from a few bytes that stay in its cache.
 
-use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::{Arc, Mutex};
@@ -12,6 +11,7 @@ use std::task::{Context, Poll, Waker};
 use super::register;
 use crate::hub::delivery::Frame;
 use crate::sync::lock;
+use crate::wire::block;
 
 /// One for each bit of a mask.
 pub(crate) const SEATS: usize = u64::BITS as usize;
@@ -23,7 +23,6 @@ pub(crate) struct Shelf {
 }
 
 #[derive(Default)]
-#[repr(align(4))]
 struct Flags {
     /// From when the hub publishes a frame until the link has sent it.
     filled: AtomicBool,
@@ -39,14 +38,36 @@ struct Contents {
     /// The seats that have a waker.
     asleep: u64,
     arena: Option<Arc<Vec<u8>>>,
-    ranges: [Range<usize>; SEATS],
+    extents: [Extent; SEATS],
     wakers: [Option<Waker>; SEATS],
     /// Each seat's own buffer, unless its link has it.
     frames: [Frame; SEATS],
 }
 
+/// Where a frame lies in an arena: 40 bits of start, and the 24 of a frame's length.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Extent(u64);
+
+impl Extent {
+    #[inline]
+    pub(crate) fn new(start: usize, len: usize) -> Self {
+        Self((start as u64) << 24 | len as u64)
+    }
+
+    #[inline]
+    pub(crate) fn len(self) -> usize {
+        self.0 as usize & block::MAX_LEN
+    }
+
+    #[inline]
+    fn of(self, arena: &[u8]) -> &[u8] {
+        &arena[(self.0 >> 24) as usize..][..self.len()]
+    }
+}
+
 /// The seats in a mask.
-fn seats(mut mask: u64) -> impl Iterator<Item = usize> {
+#[inline]
+pub(crate) fn seats(mut mask: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let seat = (mask != 0).then(|| mask.trailing_zeros() as usize % SEATS);
         mask &= mask.wrapping_sub(1);
@@ -65,7 +86,7 @@ impl Contents {
     fn bytes_in_arena(&self, seat: usize) -> &[u8] {
         self.arena
             .as_ref()
-            .map_or(&[], |arena| &arena[self.ranges[seat].clone()])
+            .map_or(&[], |arena| self.extents[seat].of(arena))
     }
 
     fn move_out_of_arena(&mut self, seat: usize) {
@@ -85,7 +106,7 @@ impl Shelf {
             in_arena: 0,
             asleep: 0,
             arena: None,
-            ranges: [const { 0..0 }; SEATS],
+            extents: [Extent::default(); SEATS],
             wakers: [const { None }; SEATS],
             frames: std::array::from_fn(|_| Frame::default()),
         };
@@ -106,12 +127,19 @@ impl Shelf {
         !(flags.filled.load(Acquire) | flags.held.load(Relaxed) | flags.closing.load(Relaxed))
     }
 
+    /// The seats that can take a frame.
+    pub(crate) fn ready(&self) -> u64 {
+        (0..SEATS).fold(0, |ready, seat| {
+            ready | u64::from(self.is_ready(seat)) << seat
+        })
+    }
+
     /// Gives a frame to each seat in `mask`, all of which were ready, and collects their `wakers`.
     pub(crate) fn publish(
         &self,
         arena: &Arc<Vec<u8>>,
         mask: u64,
-        ranges: &[Range<usize>; SEATS],
+        extent_of: impl Fn(usize) -> Extent,
         wakers: &mut Vec<Waker>,
     ) {
         let contents = &mut *lock(&self.contents);
@@ -119,7 +147,7 @@ impl Shelf {
         contents.waiting |= mask;
         contents.in_arena = mask;
         for seat in seats(mask) {
-            contents.ranges[seat] = ranges[seat].clone();
+            contents.extents[seat] = extent_of(seat);
             self.flags[seat].filled.store(true, Release);
         }
         wakers
