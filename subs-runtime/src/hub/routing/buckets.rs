@@ -1,5 +1,6 @@
 //! A stable counting sort that keeps its buffers.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use crate::hub::growth;
@@ -28,17 +29,15 @@ impl<T: Copy + Default> Buckets<T> {
         self.pushed.push((key, value));
     }
 
-    /// Pushes `value` under `keys` consecutive keys, which are seldom more than two.
+    /// Pushes `value` under one or two `columns` of consecutive keys, in one or two `rows` that
+    /// start at `firsts`, with no branch on either number.
     #[inline(always)]
-    pub(super) fn push_range(&mut self, first: u32, keys: u32, value: T) {
-        if keys <= 2 {
-            let len = self.pushed.len() + keys as usize;
-            self.pushed
-                .extend_from_slice(&[(first, value), (first + 1, value)]);
-            self.pushed.truncate(len);
-        } else {
-            (first..first + keys).for_each(|key| self.push(key, value));
-        }
+    pub(super) fn push_square(&mut self, firsts: [u32; 2], columns: u32, rows: u32, value: T) {
+        let len = self.pushed.len() + (columns * rows) as usize;
+        let second = select_unpredictable(columns == 2, firsts[0] + 1, firsts[1]);
+        self.pushed
+            .extend([firsts[0], second, firsts[1], firsts[1] + 1].map(|key| (key, value)));
+        self.pushed.truncate(len);
     }
 
     /// Keeps one value for each key among those pushed since `len` was `start`.

@@ -17,6 +17,7 @@ use crate::hub::interest::distance_squared;
 use crate::hub::simd::{Lanes, Wide, compress};
 
 const LANES: usize = 8;
+const Z: usize = 2;
 
 /// One value for each of eight candidates; a float is kept as its bits.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -29,6 +30,8 @@ pub(super) struct Candidates {
     /// x, y, z, the square of the radius, and the event.
     columns: [Vec<Block>; 5],
     len: usize,
+    /// Set in a 2D world, where every z is 0: that column is then neither filled nor read.
+    flat: bool,
 }
 
 /// Where candidates are seen from: one viewer's point, or the box around several.
@@ -50,8 +53,8 @@ impl Candidates {
         self.len
     }
 
-    pub(super) fn gather(&mut self, probes: &[Probe], chosen: &[u32]) {
-        self.len = chosen.len();
+    pub(super) fn gather(&mut self, probes: &[Probe], chosen: &[u32], flat: bool) {
+        (self.len, self.flat) = (chosen.len(), flat);
         let ([x, y, z, radius, event], len) = (&mut self.columns, chosen.len());
         let (x, y, z) = (
             &mut make_room(x, len)[..len],
@@ -64,7 +67,10 @@ impl Candidates {
         );
         for (row, &probe) in chosen.iter().enumerate() {
             let probe = &probes[probe as usize];
-            [x[row], y[row], z[row]] = probe.place.at.map(f32::to_bits);
+            (x[row], y[row]) = (probe.place.at[0].to_bits(), probe.place.at[1].to_bits());
+            if !flat {
+                z[row] = probe.place.at[2].to_bits();
+            }
             radius[row] = (probe.radius * probe.radius).to_bits();
             event[row] = probe.event;
         }
@@ -125,9 +131,15 @@ impl Candidates {
             |wide| {
                 let masks = &mut growth::at_least(masks, self.len)[..self.len.div_ceil(LANES)];
                 self.mark::<true>(wide, *outlook, masks);
-                for (column, narrowed) in self.columns.iter().zip(&mut out.columns) {
-                    out.len = keep(wide, column, masks, make_room(narrowed, self.len), 0);
+                for (index, (column, narrowed)) in
+                    self.columns.iter().zip(&mut out.columns).enumerate()
+                {
+                    let narrowed = make_room(narrowed, self.len);
+                    if !(self.flat && index == Z) {
+                        out.len = keep(wide, column, masks, narrowed, 0);
+                    }
                 }
+                out.flat = self.flat;
                 out.pad();
             },
         );
@@ -137,12 +149,31 @@ impl Candidates {
     /// of the box, which rounds to no farther than from any viewer in it.
     #[inline(always)]
     fn mark<const BOX: bool>(&self, wide: Option<Wide>, outlook: Outlook, masks: &mut [u8]) {
+        if self.flat {
+            self.mark_in::<BOX, true>(wide, outlook, masks)
+        } else {
+            self.mark_in::<BOX, false>(wide, outlook, masks)
+        }
+    }
+
+    #[inline(always)]
+    fn mark_in<const BOX: bool, const FLAT: bool>(
+        &self,
+        wide: Option<Wide>,
+        outlook: Outlook,
+        masks: &mut [u8],
+    ) {
         let ([x, y, z, radius, _], blocks) = (&self.columns, masks.len());
         let (x, y, z, radius) = (&x[..blocks], &y[..blocks], &z[..blocks], &radius[..blocks]);
         for (block, mask) in masks.iter_mut().enumerate() {
-            let columns = [x[block], y[block], z[block], radius[block]];
+            let columns = [
+                x[block],
+                y[block],
+                if FLAT { Block::default() } else { z[block] },
+                radius[block],
+            ];
             *mask = match wide {
-                Some(simd) => mark_vector::<BOX, _>(simd, &outlook, bytemuck::cast(columns)),
+                Some(simd) => mark_vector::<BOX, FLAT, _>(simd, &outlook, bytemuck::cast(columns)),
                 None => mark_scalar::<BOX>(&outlook, bytemuck::cast(columns)),
             };
         }
@@ -172,7 +203,7 @@ fn mark_scalar<const BOX: bool>(outlook: &Outlook, [x, y, z, radius]: [[f32; LAN
 }
 
 #[inline(always)]
-fn mark_vector<const BOX: bool, S: Simd>(
+fn mark_vector<const BOX: bool, const FLAT: bool, S: Simd>(
     simd: S,
     outlook: &Outlook,
     [x, y, z, radius]: [[f32; LANES]; 4],
@@ -181,7 +212,10 @@ fn mark_vector<const BOX: bool, S: Simd>(
     let dy = offset::<BOX, S>(simd, y, outlook.low[1], outlook.high[1]);
     let dz = offset::<BOX, S>(simd, z, outlook.low[2], outlook.high[2]);
     let limit = f32x8::splat(simd, outlook.radius_squared).min(f32x8::simd_from(simd, radius));
-    (dx * dx + dy * dy + dz * dz).simd_le(limit).to_bitmask() as u8
+    let across = dx * dx + dy * dy;
+    (if FLAT { across } else { across + dz * dz })
+        .simd_le(limit)
+        .to_bitmask() as u8
 }
 
 #[inline(always)]

@@ -91,6 +91,13 @@ impl Grid {
         self.viewers.sort(self.sparse.end());
     }
 
+    /// Whether every viewer has a z of 0.
+    pub(super) fn is_flat(&self) -> bool {
+        self.occupied_levels
+            .iter()
+            .all(|&number| self.levels[number].is_flat())
+    }
+
     /// Visits each cell that has both viewers and probes that they might see.
     pub(super) fn for_each_cell(&mut self, mut visit: impl FnMut(&mut [Viewer], &[u32])) {
         for cell in 0..self.sparse.end() {
@@ -175,13 +182,23 @@ impl Grid {
                     if place.space == level.space {
                         let (low, high) =
                             (level.dense_cell(corners[0]), level.dense_cell(corners[1]));
-                        for z in low[2]..high[2] + 1 {
-                            for y in low[1]..high[1] + 1 {
-                                self.candidates.push_range(
-                                    dense.bucket(low[0], y, z),
-                                    high[0] - low[0] + 1,
-                                    index,
-                                );
+                        let (columns, rows, layers) = (
+                            high[0] - low[0] + 1,
+                            high[1] - low[1] + 1,
+                            high[2] - low[2] + 1,
+                        );
+                        let first = |y, z| dense.bucket(low[0], low[1] + y, low[2] + z);
+                        if (columns <= 2) & (rows <= 2) & (layers == 1) {
+                            self.candidates.push_square(
+                                [first(0, 0), first(1, 0)],
+                                columns,
+                                rows,
+                                index,
+                            );
+                        } else {
+                            for (y, z) in (0..layers).flat_map(|z| (0..rows).map(move |y| (y, z))) {
+                                (0..columns)
+                                    .for_each(|x| self.candidates.push(first(y, z) + x, index));
                             }
                         }
                     }

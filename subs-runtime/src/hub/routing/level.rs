@@ -100,6 +100,10 @@ impl Level {
         self.viewers == 0
     }
 
+    pub(super) fn is_flat(&self) -> bool {
+        self.low[2] == 0.0 && self.high[2] == 0.0
+    }
+
     #[inline(always)]
     pub(super) fn add(&mut self, viewpoint: &Place, radius: f32) {
         let at = axes(viewpoint.at);

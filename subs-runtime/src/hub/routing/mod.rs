@@ -27,6 +27,8 @@ pub(super) struct Routes {
     probes: Vec<Probe>,
     /// Whether some event has two probes, and so could be found twice.
     repeats: bool,
+    /// Whether some probe's z is not 0.
+    has_depth: bool,
     visible: Vec<u32>,
     broadcasts: Vec<u32>,
     /// By slot: owner, group and session events.
@@ -47,7 +49,7 @@ pub(super) struct MergeSpace {
 impl Routes {
     pub(super) fn clear(&mut self) {
         self.probes.clear();
-        self.repeats = false;
+        (self.repeats, self.has_depth) = (false, false);
         self.visible.clear();
         self.broadcasts.clear();
         self.direct.clear();
@@ -57,6 +59,7 @@ impl Routes {
     #[inline]
     pub(super) fn add_probe(&mut self, event: u32, place: Place, radius: f32) {
         self.repeats |= self.probes.last().is_some_and(|last| last.event == event);
+        self.has_depth |= place.at[2] != 0.0;
         self.probes.push(Probe {
             place,
             radius,

@@ -63,9 +63,10 @@ impl Nearby {
             ends: [0; CROWD],
             audience,
         };
+        let flat = !routes.has_depth && self.grid.is_flat();
         self.grid.for_each_cell(|viewers, chosen| {
             let [candidates, spare @ ..] = &mut self.candidates;
-            candidates.gather(&routes.probes, chosen);
+            candidates.gather(&routes.probes, chosen, flat);
             search.divide(viewers, None, candidates, spare);
         });
     }

@@ -10,6 +10,7 @@ use std::task::{Context, Poll, Waker};
 
 use super::register;
 use crate::hub::delivery::Frame;
+use crate::hub::growth;
 use crate::sync::lock;
 use crate::wire::block;
 
@@ -92,7 +93,10 @@ impl Contents {
     fn move_out_of_arena(&mut self, seat: usize) {
         if take(&mut self.in_arena, seat) {
             let mut frame = std::mem::take(&mut self.frames[seat]);
-            self.bytes_in_arena(seat).clone_into(&mut frame.0);
+            let bytes = self.bytes_in_arena(seat);
+            frame.0.clear();
+            growth::reserve(&mut frame.0, bytes.len());
+            frame.0.extend_from_slice(bytes);
             self.frames[seat] = frame;
         }
     }
