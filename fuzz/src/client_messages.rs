@@ -147,7 +147,7 @@ fn play(hub: &mut Hub<Events, Commands>, present: &mut Option<SessionId>) {
         }
     }
     hub.tick();
-    assert!(hub.drops().is_empty(), "what was decoded can be encoded");
+    assert!(hub.drop_stats().is_empty(), "what was decoded can be encoded");
 }
 
 pub fn seeds() -> Vec<Vec<u8>> {

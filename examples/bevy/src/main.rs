@@ -97,7 +97,7 @@ fn main() -> Result<(), subs_runtime::ConfigError> {
     assert_eq!(ada.bar_count(), 1);
     println!("  Ada is alone");
 
-    assert!(game.hub().drops().is_empty());
+    assert!(game.hub().drop_stats().is_empty());
     Ok(())
 }
 

@@ -68,7 +68,7 @@ pub fn summary(game: &Game, tallies: &[Tally], tick_times: &mut [Duration]) {
         grouped(traffic.lost),
         grouped(traffic.snapshots_cut)
     );
-    for drops in game.hub.drops() {
+    for drops in game.hub.drop_stats() {
         println!(
             "  dropped    {} {}: {}",
             drops.count, drops.event, drops.cause

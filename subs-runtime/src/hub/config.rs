@@ -133,7 +133,8 @@ settings! {
 
     /// The largest frame. Events that do not fit wait for the next tick. Default: 64 KiB.
     ///
-    /// A session keeps a buffer as large as its largest frame so far.
+    /// A session keeps a buffer as large as its largest frame so far, and the hub keeps room for
+/// all the frames of its busiest tick.
     max_frame_bytes: usize = 64 * KIB, 64..=block::MAX_LEN;
 
     /// How many bytes of unreliable events a session gets in a tick. The rest are cut, and the

@@ -49,7 +49,7 @@ impl<Events> Emitter<Events> {
 
     /// Sends `event`, at the end of this tick, to the sessions that its route names.
     ///
-    /// An event that cannot be sent is dropped and counted; see [`Hub::drops`](crate::Hub::drops).
+    /// An event that cannot be sent is dropped and counted; see [`Hub::drop_stats`](crate::Hub::drop_stats).
     #[inline]
     pub fn emit<E: ToClients>(&self, event: &E)
     where
@@ -67,10 +67,18 @@ impl<Events> Emitter<Events> {
         self.worker.push(Events::INDEX, event, Some(session));
     }
 
-    /// Trades what was emitted for the emptied `batch`.
+    /// Trades what was emitted for the empty `batch`, so that the worker need not wait for the tick.
     pub(super) fn take_into(&self, batch: &mut Batch) {
-        batch.clear();
         std::mem::swap(&mut *lock(&self.worker.batch), batch);
+    }
+
+    /// Empties `batch`, and trades back if nothing was emitted meanwhile, as it is still in the cache.
+    pub(super) fn give_back(&self, batch: &mut Batch) {
+        batch.clear();
+        let current = &mut *lock(&self.worker.batch);
+        if current.records.is_empty() && current.drops.is_empty() {
+            std::mem::swap(current, batch);
+        }
     }
 }
 
@@ -201,7 +209,7 @@ impl Batch {
             + (self.holes.len() + self.entities.len()) * ENTITY_COST
     }
 
-    #[inline]
+    #[inline(always)]
     fn capture<E: NetEvent>(
         &mut self,
         kind: usize,

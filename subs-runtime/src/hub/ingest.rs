@@ -95,7 +95,9 @@ impl Ingest<'_> {
         match record.audience {
             Audience::NearPoint { place, radius } => {
                 self.routes.add_probe(event, place, radius);
-                self.routes.add_visible(event);
+                if sessions.has_spectators {
+                    self.routes.add_visible(event);
+                }
             }
             Audience::Seeing {
                 entities: named,
@@ -114,7 +116,9 @@ impl Ingest<'_> {
                 if !known {
                     return false;
                 }
-                self.routes.add_visible(event);
+                if sessions.has_spectators {
+                    self.routes.add_visible(event);
+                }
             }
             Audience::Owners { entities: named } => {
                 let named = batch.entities[named.range()].iter();

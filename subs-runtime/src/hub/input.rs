@@ -17,7 +17,7 @@ use crate::wire::{CloseCause, CloseCode, Closed, SessionId};
 const NOTICES_PER_DRAIN: usize = 1024;
 
 /// Something that a client did; see [`Hub::next_input`].
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Input<Commands = NoCommands, Auth = ()> {
     /// A session has begun. It hears events from this tick on, with

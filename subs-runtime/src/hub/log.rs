@@ -84,23 +84,33 @@ impl Page {
         }
         self.labels.push(self.last_label);
         self.longest = self.longest.max(len);
-        let head = match bytes.first_chunk() {
-            Some(&padded) if len <= SHORT_EVENT => padded,
-            _ => self.head_for(&bytes[..len]),
-        };
-        self.heads.push_mut(Head(head)).0[SHORT_EVENT] =
-            if len <= SHORT_EVENT { len as u8 } else { LONG };
+        match bytes.first_chunk() {
+            Some(&padded) if len <= SHORT_EVENT => {
+                self.heads.push_mut(Head(padded)).0[SHORT_EVENT] = len as u8
+            }
+            _ => self.push_head(&bytes[..len]),
+        }
     }
 
-    fn head_for(&mut self, event: &[u8]) -> [u8; HEAD_LEN] {
+    fn push_head(&mut self, event: &[u8]) {
+        let Head(head) = self.heads.push_mut(Head([0; HEAD_LEN]));
         if event.len() <= SHORT_EVENT {
-            let mut head = [0; HEAD_LEN];
             head[..event.len()].copy_from_slice(event);
-            return head;
+            head[SHORT_EVENT] = event.len() as u8;
+        } else {
+            *head = bytemuck::cast([
+                self.long_bytes.len() as u32,
+                event.len() as u32,
+                0,
+                0,
+                0,
+                0,
+                0,
+                0,
+            ]);
+            head[SHORT_EVENT] = LONG;
+            self.long_bytes.extend_from_slice(event);
         }
-        let start = self.long_bytes.len() as u32;
-        self.long_bytes.extend_from_slice(event);
-        bytemuck::cast([start, event.len() as u32, 0, 0, 0, 0, 0, 0])
     }
 
     pub(super) fn reserve(&mut self, events: usize) {
@@ -203,8 +213,12 @@ impl Log {
         &self.pages[self.position(tick)]
     }
 
-    pub(super) fn blank_page(&mut self, tick: u64) -> &mut Page {
-        let position = self.position(tick);
+    /// Unless some event `waits`, this is the last tick's page again, which is still in the cache.
+    pub(super) fn blank_page(&mut self, tick: u64, waits: bool) -> &mut Page {
+        let (position, previous) = (self.position(tick), self.position(tick + self.depth()));
+        if !waits {
+            self.pages.swap(position, previous);
+        }
         let page = &mut self.pages[position];
         page.heads.clear();
         page.labels.clear();

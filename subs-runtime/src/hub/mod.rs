@@ -159,7 +159,7 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
 
     /// Sends `event`, at the end of this tick, to the sessions that its route names.
     ///
-    /// An event that cannot be sent is dropped and counted; see [`drops`](Self::drops).
+    /// An event that cannot be sent is dropped and counted; see [`drop_stats`](Self::drop_stats).
     #[inline]
     pub fn emit<E: ToClients>(&self, event: &E)
     where
@@ -196,6 +196,9 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
             worker.take_into(batch);
         }
         let report = self.world.run_tick(&self.lobby.config);
+        for (worker, batch) in self.workers.values().zip(&mut self.world.batches) {
+            worker.give_back(batch);
+        }
         self.lobby.tick.store(self.world.tick, Relaxed);
         report
     }
@@ -292,7 +295,7 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
     }
 
     /// Which events were dropped, why and how often, up to the last tick.
-    pub fn drops(&self) -> &[DropStats] {
+    pub fn drop_stats(&self) -> &[DropStats] {
         &self.world.ledger.drops
     }
 }

@@ -57,8 +57,10 @@ pub(super) struct Sessions {
     /// Whether each slot must be looked at in its turn: it is vacant, behind, closing, sees the
     /// whole world, or was handed out to be changed. The others are served without that.
     restless: Vec<bool>,
-    /// Whether any session has ever followed an entity.
+    /// Whether any session has ever followed an entity, or seen the whole world. Until then the
+    /// tick does no work for those.
     pub has_followers: bool,
+    pub has_spectators: bool,
     len: usize,
 }
 
@@ -121,7 +123,7 @@ impl Sessions {
         {
             view.interest.change_to(interest);
             match interest.sight {
-                Sight::World => self.restless[id.slot()] = true,
+                Sight::World => (self.restless[id.slot()], self.has_spectators) = (true, true),
                 Sight::Seeking => self.has_followers = true,
                 _ => {}
             }

@@ -36,6 +36,10 @@ pub struct Traffic {
 }
 
 impl Traffic {
+    pub(super) fn waiting(&self) -> u64 {
+        self.routed - self.delivered - self.lost - self.abandoned
+    }
+
     #[inline]
     pub(crate) fn add(&mut self, more: &Self) {
         self.routed += more.routed;
@@ -58,7 +62,7 @@ pub struct TickReport {
     pub tick: u64,
     /// Events emitted, dropped ones included.
     pub emitted: u64,
-    /// Events dropped before routing; [`Hub::drops`](crate::Hub::drops) says why.
+    /// Events dropped before routing; [`Hub::drop_stats`](crate::Hub::drop_stats) says why.
     pub dropped: u64,
     /// What went out, to all sessions together.
     pub traffic: Traffic,
@@ -74,7 +78,7 @@ pub struct HubStats {
     pub entities: usize,
     /// Events emitted, dropped ones included.
     pub emitted: u64,
-    /// Events dropped before routing; [`Hub::drops`](crate::Hub::drops) says why.
+    /// Events dropped before routing; [`Hub::drop_stats`](crate::Hub::drop_stats) says why.
     pub dropped: u64,
     /// What went out, to all sessions together.
     pub traffic: Traffic,
@@ -99,7 +103,7 @@ pub struct SessionStats {
     pub waiting: u64,
     /// Commands that it sent and the game was given.
     pub commands: u64,
-    /// Commands that were over their rate, or came after a kick.
+    /// Commands that were malformed, over their rate, or came after a kick in the same tick.
     pub commands_dropped: u64,
     /// Datagrams that its link refused or had no time to send.
     pub datagrams_refused: u64,
@@ -115,7 +119,7 @@ pub struct EventStats {
     pub name: &'static str,
     /// Times emitted, dropped ones included.
     pub emitted: u64,
-    /// Times dropped before routing; [`Hub::drops`](crate::Hub::drops) says why.
+    /// Times dropped before routing; [`Hub::drop_stats`](crate::Hub::drop_stats) says why.
     pub dropped: u64,
     /// Times handed to a link, once for each session.
     pub delivered: u64,

@@ -65,7 +65,7 @@ impl World {
             entities: &self.entities,
             groups: &self.groups,
             sessions: &self.sessions,
-            page: self.log.blank_page(self.tick),
+            page: self.log.blank_page(self.tick, before.traffic.waiting() > 0),
             finished: &mut self.finished,
             routes: &mut self.routes,
             ledger: &mut self.ledger,

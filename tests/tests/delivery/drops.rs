@@ -25,7 +25,7 @@ fn a_value_that_does_not_fit_drops_that_event_alone_and_names_its_field() {
 
     assert_eq!(heard(&mut hub, session), [1, 6]);
     assert_eq!((report.emitted, report.dropped), (6, 4));
-    let drops = hub.drops().iter().map(|drops| match drops.cause {
+    let drops = hub.drop_stats().iter().map(|drops| match drops.cause {
         DropCause::Unfit { field, cause, .. } => (drops.event, field, cause, drops.count),
         other => panic!("dropped because {other}"),
     });
@@ -67,7 +67,7 @@ fn a_route_that_leads_nowhere_drops_the_event_with_its_cause() {
 
     assert_eq!(heard(&mut hub, session), NOTHING);
     let drops = hub
-        .drops()
+        .drop_stats()
         .iter()
         .map(|drops| (drops.event, drops.cause, drops.count));
     assert_eq!(

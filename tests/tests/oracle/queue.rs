@@ -161,6 +161,7 @@ impl Queue {
             }
             self.offer_frame(round, &snapshots, state);
         } else {
+            snapshots.iter().for_each(|cut| self.cut(round, cut));
             self.abandon();
             self.closing.get_or_insert(CloseCode::BACKLOG_OVERFLOW);
         }

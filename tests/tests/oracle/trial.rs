@@ -418,7 +418,7 @@ impl<R: Rig> Trial<R> {
         assert_eq!(totals.dropped, model.iter().map(|e| e.dropped).sum::<u64>());
         assert_eq!(
             totals.dropped,
-            hub.drops().iter().map(|d| d.count).sum::<u64>()
+            hub.drop_stats().iter().map(|d| d.count).sum::<u64>()
         );
     }
 }

@@ -114,8 +114,8 @@ async fn totals_agree_for_the_hub_each_session_each_type_and_the_client() {
         ("Blob", 10, 10, 0, 0, 0),
     ];
     assert_eq!(by_type, expected);
-    let [drops] = hub.drops() else {
-        panic!("{:?}", hub.drops())
+    let [drops] = hub.drop_stats() else {
+        panic!("{:?}", hub.drop_stats())
     };
     assert!(matches!(
         drops.cause,

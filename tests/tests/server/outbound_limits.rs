@@ -156,8 +156,8 @@ async fn each_worker_may_emit_its_limit_in_each_tick() {
         assert_eq!(hub.tick().dropped, dropped);
         assert_eq!(heard_by(&mut player).await, notes(0..20));
     }
-    let [drops] = hub.drops() else {
-        panic!("{:?}", hub.drops())
+    let [drops] = hub.drop_stats() else {
+        panic!("{:?}", hub.drop_stats())
     };
     assert_eq!(
         (drops.event, drops.cause, drops.count),

@@ -97,7 +97,14 @@ impl Outbox {
         }
         let (fresh, snapshots) = round.page.split(heard);
 
-        if !self.behind || self.expire(round, fresh, &mut bench.tally) {
+        if self.behind && !self.expire(round, fresh, &mut bench.tally) {
+            snapshots
+                .iter()
+                .for_each(|&event| bench.tally.count_lost(round.page.kind_of(event)));
+            bench.tally.count(&mut self.traffic, |traffic| {
+                traffic.snapshots_cut += snapshots.len() as u64
+            });
+        } else {
             if !snapshots.is_empty() {
                 let (rotation, traffic) = (&mut self.snapshot_rotation, &mut self.traffic);
                 bench.snapshots.choose(

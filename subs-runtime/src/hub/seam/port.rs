@@ -9,7 +9,7 @@ use super::shutdown::LinkGuard;
 use super::{Lobby, Mailbox, Refusal, Shelf};
 use crate::wire::{Closed, SessionId};
 
-/// The far end of one session, with no link behind it: for benchmarks, recorders and relays.
+/// The far end of one session, with no link behind it: for benchmarks and recorders.
 /// Get it from [`Acceptor::open`](super::Acceptor::open).
 ///
 /// Dropping it ends the session, which is how the hub learns of each end exactly once.
