@@ -4,4 +4,5 @@ mod catalog;
 mod compatibility;
 mod over_tcp;
 mod parsing;
+mod recorded;
 mod typescript;
