@@ -1,5 +1,6 @@
 //! Writes `TICK` messages end to end. Copying events into them is the tick's innermost loop.
 
+use super::Round;
 use crate::codec::varint;
 use crate::hub::growth;
 use crate::hub::log::{HEAD_LEN, Page, SHORT_EVENT};
@@ -98,17 +99,16 @@ impl FrameWriter {
         (count, bytes)
     }
 
-    /// Writes a whole frame that has only this tick's `events`, as most do, if they surely fit under
-    /// `cap`. Says how many bytes they take.
+    /// Writes a whole frame that has only this tick's `events`, as most do, if they surely fit.
+    /// Says how many bytes they take.
     #[inline(always)]
-    pub(super) fn try_plain_frame(
-        &mut self,
-        lanes: Lanes,
-        tick: u64,
-        page: &Page,
-        events: &[u32],
-        cap: usize,
-    ) -> Option<usize> {
+    pub(super) fn try_plain_frame(&mut self, round: &Round<'_>, events: &[u32]) -> Option<usize> {
+        let (
+            &Round {
+                lanes, tick, page, ..
+            },
+            cap,
+        ) = (round, round.config.max_frame_bytes);
         const OPENING_LEN: usize = NUMBERED_LEN + HEADER_LEN + varint::len(0);
         let at_most = events
             .len()

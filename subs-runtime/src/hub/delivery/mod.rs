@@ -14,10 +14,10 @@ use super::Config;
 use super::interest::Sight;
 use super::ledger::Ledger;
 use super::log::{Log, Page};
-use super::routing::{Audience, MergeSpace, Nearby, Routes};
+use super::routing::{MergeSpace, Nearby, Routes, Sightings};
 use super::sessions::{Session, Slots};
 use super::simd::Lanes;
-use super::state::{State, States};
+use super::state::States;
 use super::stats::Traffic;
 use crate::schema::Descriptor;
 use arena::Arena;
@@ -70,75 +70,61 @@ pub(super) struct Shard {
     served: Vec<bool>,
 }
 
-/// Gives each session of a shard its one turn.
-struct Turns<'a, 'slots> {
-    round: &'a Round<'a>,
-    slots: Slots<'slots>,
-    merge_space: &'a mut MergeSpace,
-    bench: &'a mut Workbench,
-    served: &'a mut [bool],
-}
+/// Gives the session at `index` its one turn, in which it has `seen` these events.
+#[inline(always)]
+fn serve(
+    round: &Round<'_>,
+    slots: &mut Slots<'_>,
+    index: usize,
+    seen: &[u32],
+    merge_space: &mut MergeSpace,
+    bench: &mut Workbench,
+) {
+    let heard = round.routes.heard(slots.first + index, seen, merge_space);
+    let (state, restless) = (
+        round.states.of(slots.first + index),
+        &mut slots.restless[index],
+    );
+    if heard.is_empty() && !*restless && !state.needs_attention() {
+        return;
+    }
+    let ready = bench.arena.is_ready(index, slots.sessions);
 
-impl Audience for Turns<'_, '_> {
-    #[inline(always)]
-    fn serve(&mut self, index: usize, seen: &[u32]) {
-        self.served[index] = true;
-        let (round, slot) = (self.round, self.slots.first + index);
-        let heard = round.routes.heard(slot, seen, self.merge_space);
-        let (state, restless) = (round.states.of(slot), &mut self.slots.restless[index]);
-        if heard.is_empty() && !*restless && !state.needs_attention() {
-            return;
-        }
-        let Workbench { arena, tally, .. } = &mut *self.bench;
-        let ready = arena.is_ready(index, self.slots.sessions);
-
-        // The usual turn does not even look at the session: it gets this tick's events and nothing else.
-        if ready
-            && !*restless
-            && matches!(state, State::NotAsked | State::Written([]))
-            && heard
-                .last()
-                .is_some_and(|&last| round.page.is_ordered(last))
-            && let Some(bytes) = arena.writer.try_plain_frame(
-                round.lanes,
-                round.tick,
-                round.page,
-                heard,
-                round.config.max_frame_bytes,
-            )
-        {
-            tally.count_fresh(round.page, heard, bytes);
-            arena.end_frame(index, heard.len());
-        } else if let Some(Session { outbox, .. }) = &mut self.slots.sessions[index] {
-            outbox.deliver(round, index, heard, state, ready, self.bench);
-            *restless = !outbox.is_settled();
-        }
+    // The usual turn does not even look at the session: it gets this tick's events and nothing else.
+    if ready
+        && !*restless
+        && !state.needs_attention()
+        && heard
+            .last()
+            .is_some_and(|&last| round.page.is_ordered(last))
+        && let Some(bytes) = bench.arena.writer.try_plain_frame(round, heard)
+    {
+        bench.tally.count_fresh(round.page, heard, bytes);
+        bench.arena.end_frame(index, heard.len());
+    } else if let Some(Session { outbox, .. }) = &mut slots.sessions[index] {
+        outbox.deliver(round, index, heard, state, ready, bench);
+        *restless = !outbox.is_settled();
     }
 }
 
-impl Turns<'_, '_> {
-    /// Serves those who have no candidates in a cell.
-    fn serve_the_rest(&mut self) {
-        let anyone_may_be_due = !self.round.routes.only_seen() || self.round.states.were_asked();
-        for index in 0..self.served.len() {
-            if !self.served[index] & (anyone_may_be_due | self.slots.restless[index]) {
-                let sees_all = self.slots.views[index].interest.sight == Sight::World;
-                self.serve(
-                    index,
-                    if sees_all {
-                        self.round.routes.visible()
-                    } else {
-                        &[]
-                    },
-                );
-                self.slots.restless[index] |= sees_all;
-            }
-        }
+/// The references are parameters so that the compiler knows that writing frames leaves them alone.
+#[inline(never)]
+fn serve_neighbours(
+    round: &Round<'_>,
+    slots: &mut Slots<'_>,
+    sightings: &Sightings<'_>,
+    served: &mut [bool],
+    merge_space: &mut MergeSpace,
+    bench: &mut Workbench,
+) {
+    for (index, seen) in sightings.iter() {
+        served[index] = true;
+        serve(round, slots, index, seen, merge_space, bench);
     }
 }
 
 impl Shard {
-    pub(super) fn run(&mut self, round: &Round<'_>, slots: Slots<'_>) {
+    pub(super) fn run(&mut self, round: &Round<'_>, mut slots: Slots<'_>) {
         let Self {
             nearby,
             merge_space,
@@ -150,21 +136,28 @@ impl Shard {
         served.clear();
         served.resize(slots.views.len(), false);
 
-        let views = slots.views;
-        let mut turns = Turns {
-            round,
-            slots,
-            merge_space,
-            bench,
-            served,
-        };
-        nearby.search(views, round.routes, round.lanes, &mut turns);
-        turns.serve_the_rest();
-        let sessions = turns.slots.sessions;
-        bench.arena.publish(round.tick, sessions, &mut bench.tally);
+        nearby.search(slots.views, round.routes, round.lanes, &mut |sightings| {
+            serve_neighbours(round, &mut slots, &sightings, served, merge_space, bench);
+        });
+        let anyone_may_be_due = !round.routes.only_seen() || round.states.were_asked();
+        for (index, &served) in served.iter().enumerate() {
+            if (anyone_may_be_due | slots.restless[index]) && !served {
+                let sees_all = slots.views[index].interest.sight == Sight::World;
+                let seen = if sees_all {
+                    round.routes.visible()
+                } else {
+                    &[]
+                };
+                serve(round, &mut slots, index, seen, merge_space, bench);
+                slots.restless[index] |= sees_all;
+            }
+        }
+        bench
+            .arena
+            .publish(round.tick, slots.sessions, &mut bench.tally);
 
         for index in bench.kicked.drain(..) {
-            if let Some(Session { outbox, .. }) = &mut sessions[index] {
+            if let Some(Session { outbox, .. }) = &mut slots.sessions[index] {
                 outbox.bid_farewell(round, &mut bench.tally);
             }
         }

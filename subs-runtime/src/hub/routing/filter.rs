@@ -103,7 +103,7 @@ impl Candidates {
                     self.mark::<false>(wide, outlook, &mut masks[index * blocks..][..blocks]);
                 }
                 let mut used = 0;
-                for (index, end) in ends[..viewers.len()].iter_mut().enumerate() {
+                for (index, end) in ends.iter_mut().enumerate() {
                     used = keep(
                         wide,
                         &self.columns[4],

@@ -6,7 +6,7 @@ mod grid;
 mod level;
 mod nearby;
 
-pub(super) use nearby::{Audience, Nearby};
+pub(super) use nearby::{Nearby, Sightings};
 
 use super::interest::Place;
 use crate::wire::SessionId;

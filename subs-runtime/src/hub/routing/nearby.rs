@@ -18,10 +18,29 @@ const MAX_HALVINGS: usize = 10;
 /// tests about this many candidates in all, which keeps its lists in the nearest cache.
 const BATCH_EVENTS: usize = 4096;
 
-/// Takes each viewer's events as they are found, while they are in the cache.
-pub(in crate::hub) trait Audience {
-    /// Gives the sorted events that the view at `index` sees.
-    fn serve(&mut self, index: usize, seen: &[u32]);
+/// What some neighbouring viewers see.
+pub(in crate::hub) struct Sightings<'a> {
+    viewers: &'a [Viewer],
+    /// Each viewer's events, end to end.
+    events: &'a [u32],
+    ends: &'a [usize],
+}
+
+impl Sightings<'_> {
+    /// The position of each view, and the sorted events that it sees.
+    #[inline(always)]
+    pub(in crate::hub) fn iter(&self) -> impl Iterator<Item = (usize, &[u32])> {
+        let mut start = 0;
+        self.viewers
+            .iter()
+            .zip(self.ends)
+            .map(move |(viewer, &end)| {
+                (
+                    viewer.index as usize,
+                    &self.events[std::mem::replace(&mut start, end)..end],
+                )
+            })
+    }
 }
 
 #[derive(Default)]
@@ -33,13 +52,13 @@ pub(in crate::hub) struct Nearby {
     seen: Vec<Block>,
 }
 
-struct Search<'a, A> {
+struct Search<'a> {
     lanes: Lanes,
     repeats: bool,
     masks: &'a mut Vec<u8>,
     seen: &'a mut Vec<Block>,
     ends: [usize; CROWD],
-    audience: &'a mut A,
+    serve: &'a mut dyn FnMut(Sightings<'_>),
 }
 
 impl Nearby {
@@ -49,7 +68,7 @@ impl Nearby {
         views: &[View],
         routes: &Routes,
         lanes: Lanes,
-        audience: &mut impl Audience,
+        serve: &mut dyn FnMut(Sightings<'_>),
     ) {
         if !routes.has_probes() {
             return;
@@ -61,7 +80,7 @@ impl Nearby {
             masks: &mut self.masks,
             seen: &mut self.seen,
             ends: [0; CROWD],
-            audience,
+            serve,
         };
         let flat = !routes.has_depth && self.grid.is_flat();
         self.grid.for_each_cell(|viewers, chosen| {
@@ -72,7 +91,7 @@ impl Nearby {
     }
 }
 
-impl<A: Audience> Search<'_, A> {
+impl Search<'_> {
     fn divide(
         &mut self,
         viewers: &mut [Viewer],
@@ -93,18 +112,16 @@ impl<A: Audience> Search<'_, A> {
             return;
         }
         for viewers in viewers.chunks((BATCH_EVENTS / candidates.len().max(1)).clamp(1, CROWD)) {
-            let seen =
-                candidates.seen_by(self.lanes, viewers, self.masks, self.seen, &mut self.ends);
-            let mut start = 0;
-            for (viewer, &end) in viewers.iter().zip(&self.ends) {
-                let seen = &mut seen[std::mem::replace(&mut start, end)..end];
-                let count = if self.repeats {
-                    dedup(seen)
-                } else {
-                    seen.len()
-                };
-                self.audience.serve(viewer.index as usize, &seen[..count]);
+            let ends = &mut self.ends[..viewers.len()];
+            let events = candidates.seen_by(self.lanes, viewers, self.masks, self.seen, ends);
+            if self.repeats {
+                dedup(events, ends);
             }
+            (self.serve)(Sightings {
+                viewers,
+                events,
+                ends,
+            });
         }
     }
 }
@@ -145,14 +162,17 @@ fn halve(outlook: Outlook, viewers: &mut [Viewer]) -> Option<[&mut [Viewer]; 2]>
     (below > 0).then(|| viewers.split_at_mut(below).into())
 }
 
-/// Closes up the repeats in a sorted list without a branch, and gives its new length.
-fn dedup(events: &mut [u32]) -> usize {
-    let (mut count, mut previous) = (0, u32::MAX);
-    for next in 0..events.len() {
-        let event = events[next];
-        events[count] = event;
-        count += usize::from(event != previous);
-        previous = event;
+/// Closes up the repeats in sorted lists that lie end to end, without a branch on them.
+fn dedup(events: &mut [u32], ends: &mut [usize]) {
+    let (mut start, mut kept) = (0, 0);
+    for end in ends {
+        let mut previous = u32::MAX;
+        for next in std::mem::replace(&mut start, *end)..*end {
+            let event = events[next];
+            events[kept] = event;
+            kept += usize::from(event != previous);
+            previous = event;
+        }
+        *end = kept;
     }
-    count
 }
