@@ -14,7 +14,8 @@ use super::{Codec, DecodeCause, Layout, Reader, Writer, container};
     message = "`{Self}` cannot travel in an event",
     label = "this type has no wire form",
     note = "if it is your own struct or enum, add `#[derive(NetValue)]` to it",
-    note = "else send it as a type that it converts to with `#[field(via = …)]`, or leave it out with `#[field(ignore)]`"
+    note = "else send it as a type that it converts to with `#[field(via = …)]`, or leave it out with `#[field(ignore)]`",
+    note = "a glam type needs the feature for its version: `glam` (0.34), `glam-033` or `glam-032`"
 )]
 pub trait NetValue: Sized {
     /// The layout under no codec, and with every `max` at 0.
