@@ -45,6 +45,9 @@ impl Ingest<'_> {
     }
 
     fn take(&mut self, batch: &Batch, snapshots: bool) {
+        let fits = self
+            .page
+            .has_room(batch.bytes.len() + batch.holes.len() * varint::len(u64::MAX));
         for record in &batch.records {
             let kind = record.kind as usize;
             if batch.has_snapshots
@@ -52,9 +55,7 @@ impl Ingest<'_> {
             {
                 continue;
             }
-            let largest =
-                record.bytes.len as usize + record.holes.len as usize * varint::len(u64::MAX);
-            if !self.page.has_room(largest) {
+            if !fits {
                 self.ledger.count_drops(kind, DropCause::BufferFull, 1);
             } else if !self.route(record, batch) {
                 self.ledger.count_drops(kind, DropCause::UnknownEntity, 1);
@@ -110,7 +111,7 @@ impl Ingest<'_> {
                 {
                     known = true;
                     if let Some(place) = entity.place {
-                        self.routes.add_probe(event, place, radius);
+                        self.routes.add_one_of_probes(event, place, radius);
                     }
                 }
                 if !known {

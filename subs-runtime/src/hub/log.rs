@@ -67,7 +67,7 @@ impl Page {
         self.longest
     }
 
-    /// Whether 32 bits can still number another event of `len` bytes, and say where it lies.
+    /// Whether 32 bits can still number events of `len` more bytes, and say where they lie.
     #[inline]
     pub(super) fn has_room(&self, len: usize) -> bool {
         self.long_bytes.len() + len + self.len() <= i32::MAX as usize

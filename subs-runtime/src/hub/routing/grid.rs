@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::Probe;
 use super::buckets::Buckets;
-use super::level::{LEVELS, Level};
+use super::level::{Dense, LEVELS, Level};
 use crate::hub::sessions::View;
 use crate::schema::SpaceId;
 
@@ -44,6 +44,30 @@ impl SparseCells {
             Some(*self.buckets.entry(key).or_insert(next))
         } else {
             self.buckets.get(&key).copied()
+        }
+    }
+
+    fn file<const OPEN: bool>(
+        &mut self,
+        level: &Level,
+        number: usize,
+        probes: &[Probe],
+        candidates: &mut Buckets<u32>,
+    ) {
+        for (&Probe { place, radius, .. }, index) in probes.iter().zip(0..) {
+            let Some([low, high]) = level.reached_by(place.at, radius) else {
+                continue;
+            };
+            let (low, high) = (level.sparse_cell(low), level.sparse_cell(high));
+            for z in low[2]..high[2] + 1 {
+                for y in low[1]..high[1] + 1 {
+                    for x in low[0]..high[0] + 1 {
+                        if let Some(bucket) = self.find::<OPEN>(place.space, number, [x, y, z]) {
+                            candidates.push(bucket, index);
+                        }
+                    }
+                }
+            }
         }
     }
 
@@ -174,48 +198,38 @@ impl Grid {
     fn file_probes<const OPEN: bool>(&mut self, probes: &[Probe]) {
         for &number in &self.occupied_levels {
             let level = self.levels[number];
-            for (&Probe { place, radius, .. }, index) in probes.iter().zip(0..) {
-                let Some(corners) = level.reached_by(place.at, radius) else {
-                    continue;
-                };
-                if let Some(dense) = &level.dense {
-                    if place.space == level.space {
-                        let (low, high) =
-                            (level.dense_cell(corners[0]), level.dense_cell(corners[1]));
-                        let (columns, rows, layers) = (
-                            high[0] - low[0] + 1,
-                            high[1] - low[1] + 1,
-                            high[2] - low[2] + 1,
-                        );
-                        let first = |y, z| dense.bucket(low[0], low[1] + y, low[2] + z);
-                        if (columns <= 2) & (rows <= 2) & (layers == 1) {
-                            self.candidates.push_square(
-                                [first(0, 0), first(1, 0)],
-                                columns,
-                                rows,
-                                index,
-                            );
-                        } else {
-                            for (y, z) in (0..layers).flat_map(|z| (0..rows).map(move |y| (y, z))) {
-                                (0..columns)
-                                    .for_each(|x| self.candidates.push(first(y, z) + x, index));
-                            }
-                        }
-                    }
-                    continue;
-                }
-                let (low, high) = (level.sparse_cell(corners[0]), level.sparse_cell(corners[1]));
-                for z in low[2]..high[2] + 1 {
-                    for y in low[1]..high[1] + 1 {
-                        for x in low[0]..high[0] + 1 {
-                            if let Some(bucket) =
-                                self.sparse.find::<OPEN>(place.space, number, [x, y, z])
-                            {
-                                self.candidates.push(bucket, index);
-                            }
-                        }
-                    }
-                }
+            match level.dense {
+                Some(dense) => file_densely(&level, dense, probes, &mut self.candidates),
+                None => self
+                    .sparse
+                    .file::<OPEN>(&level, number, probes, &mut self.candidates),
+            }
+        }
+    }
+}
+
+fn file_densely(level: &Level, dense: Dense, probes: &[Probe], candidates: &mut Buckets<u32>) {
+    for (&Probe { place, radius, .. }, index) in probes.iter().zip(0..) {
+        let Some([low, high]) = level
+            .reached_by(place.at, radius)
+            .filter(|_| place.space == level.space)
+        else {
+            continue;
+        };
+        let (low, high) = (level.dense_cell(low), level.dense_cell(high));
+        let [columns, rows, layers] = [0, 1, 2].map(|axis| high[axis] - low[axis] + 1);
+        // At most two rows in all, as in a flat world with either y or z up.
+        if (columns <= 2) & (rows + layers <= 3) {
+            let firsts = [
+                dense.bucket(low[0], low[1], low[2]),
+                dense.bucket(low[0], high[1], high[2]),
+            ];
+            candidates.push_square(firsts, columns, rows + layers - 1, index);
+            continue;
+        }
+        for z in low[2]..=high[2] {
+            for y in low[1]..=high[1] {
+                (low[0]..=high[0]).for_each(|x| candidates.push(dense.bucket(x, y, z), index));
             }
         }
     }

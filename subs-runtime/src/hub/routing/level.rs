@@ -1,6 +1,6 @@
 //! Viewers with like radii, and the geometry of their cells.
 //!
-//! A level's cells are twice its largest radius wide, so a probe reaches about two along each axis.
+//! A level's cells are a few of its largest radius wide, so a probe reaches one or two on each axis.
 //! A huge radius makes a level of a few huge cells, and costs the other viewers nothing.
 //!
 //! Routing relies on one thing only: a cell's number never falls as the coordinate rises.
@@ -12,10 +12,12 @@ use crate::schema::SpaceId;
 
 /// Each level holds radii up to four times those of the one below.
 pub(super) const LEVELS: usize = 128;
+/// A dense cell's width. Narrower ones cost more to file in than they save in candidates.
+const CELL_RADII: f32 = 3.0;
 /// Keeps cell numbers in range for viewers whose radius is 0.
 const MIN_CELL_WIDTH: f32 = 1e-6;
 /// Sparse cells cost a hash look-up each, so they are this much wider. A crowded one is divided later.
-const SPARSE_WIDENING: f32 = 4.0;
+const SPARSE_WIDENING: f32 = 3.0;
 /// A level is numbered densely unless that makes more cells than this for each of its viewers.
 const MAX_CELLS_PER_VIEWER: f32 = 2.0;
 
@@ -117,7 +119,7 @@ impl Level {
 
     /// Sizes the cells once all viewers are added. A dense level takes the next of the `buckets`.
     pub(super) fn settle(&mut self, buckets: &mut u32) {
-        self.cells_per_unit = 1.0 / (2.0 * reach(self.radius)).max(MIN_CELL_WIDTH);
+        self.cells_per_unit = 1.0 / (CELL_RADII * reach(self.radius)).max(MIN_CELL_WIDTH);
         // Not a number, and so not dense, if the box is too wide for an `f32`.
         let cells: f32 = (0..3)
             .map(|axis| (self.high[axis] - self.low[axis]) * self.cells_per_unit + 1.0)

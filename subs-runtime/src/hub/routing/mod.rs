@@ -58,13 +58,18 @@ impl Routes {
 
     #[inline]
     pub(super) fn add_probe(&mut self, event: u32, place: Place, radius: f32) {
-        self.repeats |= self.probes.last().is_some_and(|last| last.event == event);
         self.has_depth |= place.at[2] != 0.0;
         self.probes.push(Probe {
             place,
             radius,
             event,
         });
+    }
+
+    /// As `add_probe`, for an event that may have several.
+    pub(super) fn add_one_of_probes(&mut self, event: u32, place: Place, radius: f32) {
+        self.repeats |= self.probes.last().is_some_and(|last| last.event == event);
+        self.add_probe(event, place, radius);
     }
 
     #[inline]
