@@ -13,7 +13,7 @@ use axum::routing::get;
 use axum::serve::ListenerExt;
 use hyper_util::rt::TokioIo;
 use subs_runtime::prelude::*;
-use subs_runtime::{Acceptor, Origins, websocket};
+use subs_runtime::{Acceptor, Origins, tcp, websocket};
 use tokio::net::TcpListener;
 
 #[derive(Debug, NetEvent)]
@@ -37,7 +37,7 @@ pub async fn serve(listener: TcpListener, acceptor: Acceptor, origins: Origins) 
     // Small kernel buffers let the hub see that a client is slow. The socket is out of reach once
     // axum has it, so this applies to every route.
     let listener = listener.tap_io(move |socket| {
-        if let Err(error) = websocket::tune(socket, &acceptor) {
+        if let Err(error) = tcp::tune(socket, &acceptor) {
             eprintln!("could not bound a socket's buffers: {error}");
         }
     });

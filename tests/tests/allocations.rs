@@ -125,7 +125,7 @@ impl Game {
             let connecting = if over_tcp {
                 clients.spawn(builder.connect_tcp(listener.local_addr()))
             } else {
-                let [near, far] = local::pair();
+                let (near, far) = local::pair();
                 server.spawn(hub.acceptor().serve(near));
                 clients.spawn(builder.connect(far))
             };

@@ -14,7 +14,7 @@ use axum::serve::ListenerExt;
 use hyper_util::rt::TokioIo;
 use subs_runtime::link::Listener;
 use subs_runtime::webtransport::{self, Identity};
-use subs_runtime::{Acceptor, Origins, websocket};
+use subs_runtime::{Acceptor, Origins, tcp, websocket};
 use tokio::net::TcpListener;
 
 /// The client needs neither `eval` nor inline script.
@@ -62,7 +62,7 @@ pub(crate) async fn start(
     let address = listener.local_addr()?;
     // Small kernel buffers let the hub see that a client is slow.
     let listener = listener.tap_io(move |socket| {
-        if let Err(error) = websocket::tune(socket, &acceptor) {
+        if let Err(error) = tcp::tune(socket, &acceptor) {
             eprintln!("could not bound a socket's buffers: {error}");
         }
     });

@@ -30,7 +30,7 @@ impl<Events, Commands> Default for ClientBuilder<Events, Commands> {
         let settings = Settings {
             token: Vec::new(),
             max_inbox_bytes: 1 << 20,
-            max_outbox_bytes: 64 << 10,
+            max_outbox_bytes: 32 << 10,
             handshake_timeout: Duration::from_secs(10),
             silence_limit: Duration::from_secs(30),
             close_timeout: Duration::from_secs(3),
@@ -60,7 +60,8 @@ impl<Events: EventSet, Commands: EventSet> ClientBuilder<Events, Commands> {
     }
 
     /// How many bytes of commands may wait for the link; more are refused with
-    /// [`SendError::Full`](super::SendError::Full). Default: 64 KiB.
+    /// [`SendError::Full`](super::SendError::Full). An empty outbox takes a command of any size.
+    /// Default: 32 KiB.
     pub fn max_outbox_bytes(mut self, bytes: usize) -> Self {
         self.settings.max_outbox_bytes = bytes;
         self

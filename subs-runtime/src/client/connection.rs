@@ -18,10 +18,17 @@ use crate::wire::{CloseCode, Closed, SessionId};
 pub enum ConnectError {
     /// No link could be made.
     #[error("could not reach the server: {0}")]
-    Io(#[from] io::Error),
+    Io(io::Error),
     /// The handshake failed: the server refused, the schemas differ, or time ran out.
     #[error(transparent)]
     Closed(#[from] Closed),
+}
+
+// Not derived, since that would make it the source as well as part of the message.
+impl From<io::Error> for ConnectError {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
+    }
 }
 
 /// A connection to a hub. A tokio task receives and acknowledges in the background.

@@ -268,8 +268,15 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
 
     /// Says goodbye, after the commands that wait. A second call does nothing.
     pub fn close(&mut self) {
+        self.close_with(CloseCode::NORMAL, "");
+    }
+
+    /// As [`close`](Self::close), for a fault that only the caller can see, such as
+    /// [`HANDSHAKE_TIMEOUT`](CloseCode::HANDSHAKE_TIMEOUT), [`SILENT`](CloseCode::SILENT) or
+    /// [`MESSAGE_TOO_LARGE`](CloseCode::MESSAGE_TOO_LARGE). The first 123 bytes of `reason` travel.
+    pub fn close_with(&mut self, code: CloseCode, reason: &str) {
         if self.closed.is_none() {
-            self.fail(CloseCode::NORMAL, "");
+            self.fail(code, reason);
             // Nothing may follow a `HELLO` that has not been answered.
             self.bye_due = self.server.is_some();
         }
@@ -284,6 +291,13 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
                 "{reason}, before any answer: it may be no subs server, or speak another major version"
             )),
         });
+    }
+
+    /// The link has ended, and its own close said why.
+    #[cfg(feature = "tcp")]
+    pub(super) fn link_closed(&mut self, closed: Closed) {
+        self.bye_due = false;
+        self.closed.get_or_insert(closed);
     }
 
     pub(super) fn refuse_oversized(&mut self) {

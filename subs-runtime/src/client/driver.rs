@@ -148,6 +148,13 @@ async fn read<Events: EventSet, Commands: EventSet>(
         match timeout(patience, receiver.recv(max_bytes)).await {
             Ok(Ok(message)) => shared.update(|core| core.receive(message, origin.elapsed())),
             Ok(Err(RecvError::TooLarge)) => shared.update(ClientCore::refuse_oversized),
+            Ok(Err(RecvError::Malformed(problem))) => {
+                shared.update(|core| core.fail(CloseCode::PROTOCOL_ERROR, problem))
+            }
+            Ok(Err(error @ RecvError::VersionMismatch)) => {
+                let closed = Closed::by_server(CloseCode::VERSION_MISMATCH, error);
+                return shared.update(|core| core.link_closed(closed));
+            }
             Ok(Err(error)) => return shared.update(|core| core.link_ended(&error.to_string())),
             Err(_) => {
                 shared.update(|core| core.fail(CloseCode::SILENT, "the server has gone silent"))

@@ -13,7 +13,7 @@ use crate::wire::{Malformed, block};
 const FRAME_COST: usize = 64;
 
 /// Something that the server sent.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Incoming<Events> {
     /// An event. Its entity ids hold net ids.
@@ -54,8 +54,10 @@ pub struct ClientStats {
     pub datagrams: u64,
     /// Bytes in those, without the link's own framing.
     pub bytes: u64,
-    /// Events given to the game.
+    /// Events given to the game, snapshots apart.
     pub events: u64,
+    /// Snapshots, which are `#[net(unreliable)]` events, given to the game.
+    pub snapshots: u64,
     /// The sum of the [`EventsLost`] given to the game.
     pub lost: u64,
     /// Events passed over because only the server knows their type.
@@ -172,8 +174,10 @@ impl Inbox {
                 return Ok(None);
             }
             self.newest_snapshot[tag] = tick;
+            self.stats.snapshots += 1;
+        } else {
+            self.stats.events += 1;
         }
-        self.stats.events += 1;
         Ok(Some(Incoming::Event { tick, event }))
     }
 

@@ -71,7 +71,7 @@ impl Outbox {
             &mut self.finished,
         );
         translation.trim_command(index, &mut self.finished, start);
-        if self.bytes.len() + self.finished.len() > max_bytes {
+        if !self.is_empty() && self.bytes.len() + self.finished.len() > max_bytes {
             return Err(SendError::Full);
         }
         self.bytes.extend_from_slice(&self.finished);

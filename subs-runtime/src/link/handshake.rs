@@ -16,8 +16,21 @@ use crate::hub::seam::{Acceptor, Applicant, Lobby, Port, Refusal};
 use crate::wire::message::{self, FromClient, KICK};
 use crate::wire::{CloseCause, CloseCode, Closed, Malformed};
 
-/// WebSocket's code for a fault in the server.
-const INTERNAL_ERROR: CloseCode = CloseCode::new(1011).unwrap();
+/// Why a connection did not become a session.
+struct Failure {
+    closed: Closed,
+    /// A client of another major version might misread a `KICK`.
+    is_other_major: bool,
+}
+
+impl From<Closed> for Failure {
+    fn from(closed: Closed) -> Self {
+        Self {
+            closed,
+            is_other_major: false,
+        }
+    }
+}
 
 /// Counts as one unfinished handshake until it is dropped.
 struct Ticket<Auth> {
@@ -117,23 +130,22 @@ impl<Auth: Send + 'static> Acceptor<Auth> {
                     Err(Closed::by_server(
                         CloseCode::HANDSHAKE_TIMEOUT,
                         "the handshake took too long",
-                    ))
+                    )
+                    .into())
                 })
         } else {
-            Err(Closed::by_server(
-                CloseCode::SERVER_BUSY,
-                "too many clients are connecting",
-            ))
+            Err(Closed::by_server(CloseCode::SERVER_BUSY, "too many clients are connecting").into())
         };
         match outcome {
             Ok(port) => {
                 ticket.failure = None;
                 Some((port, link))
             }
-            Err(closed) => {
+            Err(failure) => {
+                let closed = &failure.closed;
                 ticket.failure = Some(closed.code);
                 tracing::debug!(peer = ?link.peer, %closed, "handshake failed");
-                let _ = timeout(config.close_timeout, refuse(link, &closed)).await;
+                let _ = timeout(config.close_timeout, refuse(link, &failure)).await;
                 None
             }
         }
@@ -144,7 +156,7 @@ impl<Auth: Send + 'static> Acceptor<Auth> {
         receiver: &mut impl LinkReceiver,
         peer: Option<SocketAddr>,
         has_datagrams: bool,
-    ) -> Result<Port<Auth>, Closed> {
+    ) -> Result<Port<Auth>, Failure> {
         let limit = self.lobby.config.max_message_bytes;
         let message = receiver
             .recv(limit)
@@ -156,18 +168,22 @@ impl<Auth: Send + 'static> Acceptor<Auth> {
                 return Err(Closed::by_server(
                     CloseCode::PROTOCOL_ERROR,
                     "the first message is not HELLO",
-                ));
+                )
+                .into());
             }
             Err(error @ Malformed::Major(_)) => {
-                return Err(Closed::by_server(CloseCode::VERSION_MISMATCH, error));
+                return Err(Failure {
+                    closed: Closed::by_server(CloseCode::VERSION_MISMATCH, error),
+                    is_other_major: true,
+                });
             }
-            Err(error) => return Err(Closed::by_server(CloseCode::PROTOCOL_ERROR, error)),
+            Err(error) => return Err(Closed::by_server(CloseCode::PROTOCOL_ERROR, error).into()),
         };
         let auth = self
             .ask_hook(Applicant { token, peer })
             .await
             .map_err(|refusal| refusal.0)?;
-        Port::open(&self.lobby, auth, peer, has_datagrams).map_err(|refusal| refusal.0)
+        Port::open(&self.lobby, auth, peer, has_datagrams).map_err(|refusal| refusal.0.into())
     }
 
     /// A hook that panics refuses the client, which is owed a `KICK` like any other.
@@ -176,7 +192,7 @@ impl<Auth: Send + 'static> Acceptor<Auth> {
         poll_fn(|context| {
             catch_unwind(AssertUnwindSafe(|| verdict.as_mut().poll(context))).unwrap_or_else(|_| {
                 Poll::Ready(Err(Refusal::new(
-                    INTERNAL_ERROR,
+                    CloseCode::INTERNAL_ERROR,
                     "the admission hook failed",
                 )))
             })
@@ -192,14 +208,16 @@ pub(super) fn ending_for(error: &RecvError, limit: usize) -> Closed {
             CloseCode::MESSAGE_TOO_LARGE,
             format_args!("a message of over {limit} bytes"),
         ),
-        RecvError::Ended | RecvError::Io(_) => Closed::by_link(error),
+        RecvError::Malformed(problem) => Closed::by_server(CloseCode::PROTOCOL_ERROR, problem),
+        RecvError::Ended | RecvError::VersionMismatch | RecvError::Io(_) => Closed::by_link(error),
     }
 }
 
 async fn refuse(
     link: Link<impl LinkSender, impl LinkReceiver, impl DatagramSender>,
-    closed: &Closed,
+    failure: &Failure,
 ) -> io::Result<()> {
+    let closed = &failure.closed;
     let Link {
         mut sender,
         mut receiver,
@@ -208,8 +226,7 @@ async fn refuse(
     if closed.cause == CloseCause::Link {
         return Ok(());
     }
-    // A client of another major version might misread a `KICK`.
-    if closed.code != CloseCode::VERSION_MISMATCH {
+    if !failure.is_other_major {
         sender.send(&message::farewell(KICK, closed)).await?;
     }
     tokio::join!(

@@ -12,8 +12,35 @@ use crate::wire::{CloseCode, Closed};
 const PING_INTERVAL: Duration = Duration::from_secs(1);
 /// A timer this late means that the process was paused, which is not the client's doing.
 const PAUSE: Duration = Duration::from_millis(250);
-/// How long a client has to deliver what piled up while its link was not read.
+/// How long a client has to deliver what piled up while its link was not read, or was down.
 const CATCH_UP: Duration = Duration::from_secs(10);
+
+/// Bytes that a client may send beyond the inbound rate, until they lapse.
+#[derive(Default)]
+struct Credit {
+    bytes: u64,
+    lapses: Duration,
+}
+
+impl Credit {
+    fn left(&self, now: Duration) -> u64 {
+        if now < self.lapses { self.bytes } else { 0 }
+    }
+
+    fn earn(&mut self, config: &Config, span: Duration, now: Duration) {
+        self.bytes = self.left(now).saturating_add(bytes_in(span, config));
+        self.lapses = now + CATCH_UP;
+    }
+
+    fn spend(&mut self, cost: u64, now: Duration) -> bool {
+        let left = self.left(now).checked_sub(cost);
+        left.inspect(|&left| self.bytes = left).is_some()
+    }
+}
+
+fn bytes_in(span: Duration, config: &Config) -> u64 {
+    (span.as_secs_f64() * config.max_inbound_bytes_per_second as f64) as u64
+}
 
 #[derive(Default)]
 pub(super) struct Liveness {
@@ -33,9 +60,10 @@ pub(super) struct Liveness {
     /// Since when the link has not been read. Silence is then not the client's doing.
     held_since: Option<Duration>,
     inbound: RateLimit,
-    /// Bytes that the client could have sent while the link was not read, and when they lapse.
-    credit: u64,
-    credit_lapses: Duration,
+    /// Bytes that the client could have sent while the link was not read.
+    unread: Credit,
+    /// Likewise while it was read and nothing came. A client can bring that about, so it is capped.
+    unheard: Credit,
     /// When the timer is set for.
     due: Duration,
 }
@@ -69,17 +97,18 @@ impl Liveness {
 
     /// What a client sent while its link was not read arrives in one burst, and late.
     fn excuse_unread(&mut self, config: &Config, span: Duration, now: Duration) {
-        let earned = span.as_secs_f64() * config.max_inbound_bytes_per_second as f64;
-        self.credit = self.credit_at(now).saturating_add(earned as u64);
-        self.credit_lapses = now + CATCH_UP;
+        self.unread.earn(config, span, now);
         self.pings.forgive(now);
     }
 
-    fn credit_at(&self, now: Duration) -> u64 {
-        if now < self.credit_lapses {
-            self.credit
-        } else {
-            0
+    /// Call this as a message comes. A live client answers a ping in each interval, so a longer
+    /// gap is a stalled network, and what piled up follows. The rate's own burst covers the rest.
+    pub(super) fn excuse_gap(&mut self, config: &Config, now: Duration) {
+        let stall = now.saturating_sub(self.last_heard + PING_INTERVAL);
+        if !stall.is_zero() {
+            self.unheard.earn(config, stall, now);
+            let most = bytes_in(config.silence_limit, config);
+            self.unheard.bytes = self.unheard.bytes.min(most);
         }
     }
 
@@ -112,11 +141,10 @@ impl Liveness {
     ) -> Result<(), Closed> {
         let rate = config.max_inbound_bytes_per_second;
         let cost = message_cost(len) as u64;
-        if self.inbound.allow(cost, rate as u64, now) {
-            return Ok(());
-        }
-        if let Some(left) = self.credit_at(now).checked_sub(cost) {
-            self.credit = left;
+        if self.inbound.allow(cost, rate as u64, now)
+            || self.unread.spend(cost, now)
+            || self.unheard.spend(cost, now)
+        {
             return Ok(());
         }
         Err(Closed::by_server(
@@ -150,6 +178,10 @@ impl Liveness {
         }
         if now >= self.next_ping {
             self.pings.ask(now);
+            // The answer waits unread, and the client must not take that for a dead server.
+            if self.held_since.is_some() {
+                self.pings.repeat();
+            }
             self.next_ping = now + PING_INTERVAL.min(config.silence_limit / 4);
         }
         self.judge(config, now);

@@ -68,6 +68,14 @@ pub enum RecvError {
     /// The next message is over the limit.
     #[error("a message is over the size limit")]
     TooLarge,
+    /// The peer sent what is no message on this link, such as text on a WebSocket. The runtime
+    /// closes with [`PROTOCOL_ERROR`](CloseCode::PROTOCOL_ERROR) and this reason.
+    #[error("{0}")]
+    Malformed(String),
+    /// As `Ended`, where the transport's own close has the code
+    /// [`VERSION_MISMATCH`](CloseCode::VERSION_MISMATCH), which comes with no `KICK`.
+    #[error("the peer speaks another major version of the protocol")]
+    VersionMismatch,
     /// The link is broken.
     #[error(transparent)]
     Io(#[from] io::Error),

@@ -11,7 +11,7 @@ use std::sync::Mutex;
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
-use tokio::time::{Instant, sleep, sleep_until};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::handshake::ending_for;
 use super::liveness::Liveness;
@@ -22,6 +22,9 @@ use crate::hub::seam::Port;
 use crate::sync::lock;
 use crate::wire::message::{self, FromClient, KICK, NUMBERED_LEN};
 use crate::wire::{CloseCause, CloseCode, Closed};
+
+/// How long a link is still read after a send has failed.
+const LAST_WORDS: Duration = Duration::from_millis(250);
 
 struct Pump<Auth> {
     port: Port<Auth>,
@@ -34,6 +37,8 @@ struct State {
     liveness: Liveness,
     /// Set once, by whichever strand first has a reason to close.
     ending: Option<Closed>,
+    /// When `ending` was set.
+    ended_at: Duration,
     task: Waker,
 }
 
@@ -50,6 +55,7 @@ pub(super) async fn run<Auth>(
     let state = State {
         liveness: Liveness::default(),
         ending: None,
+        ended_at: Duration::ZERO,
         task: Waker::noop().clone(),
     };
     let mut pump = Pump {
@@ -71,6 +77,20 @@ pub(super) async fn run<Auth>(
     }
     let ending = lock(&pump.state).ending.take();
     pump.port.set_ending(ending);
+}
+
+/// Offers every datagram, starting at `first`, and gives how many were refused. The next tick
+/// starts where the refusals began, so that a full link does not always cost the same snapshots.
+fn offer(datagrams: &Datagrams, first: &mut usize, sender: &mut impl DatagramSender) -> usize {
+    let Some(start) = first.checked_rem(datagrams.len()) else {
+        return 0;
+    };
+    let numbered = || datagrams.iter().enumerate();
+    let mut refused = (numbered().skip(start).chain(numbered().take(start)))
+        .filter(|(_, datagram)| !sender.try_send_unreliable(datagram));
+    let first_refused = refused.next().map(|(index, _)| index);
+    *first = first_refused.unwrap_or(0);
+    first_refused.map_or(0, |_| 1 + refused.count())
 }
 
 impl<Auth> Pump<Auth> {
@@ -97,8 +117,12 @@ impl<Auth> Pump<Auth> {
 
     fn end(&self, closed: Closed) {
         self.port.mailbox.stop();
-        lock(&self.state).ending.get_or_insert(closed);
-        self.nudge();
+        let mut state = lock(&self.state);
+        if state.ending.is_none() {
+            state.ending = Some(closed);
+            state.ended_at = self.origin.elapsed();
+        }
+        state.task.wake_by_ref();
     }
 
     fn ended_by(&self) -> Option<CloseCause> {
@@ -108,16 +132,14 @@ impl<Auth> Pump<Auth> {
     /// Returns when the time to close in good order has run out.
     async fn watch(&self, mut sender: impl DatagramSender) {
         let mut datagrams = Datagrams::default();
+        let mut first = 0;
         let mut timer = pin!(sleep_until(self.origin));
         poll_fn(|context| {
             lock(&self.state).task.clone_from(context.waker());
             if let Poll::Ready(closed) = self.port.mailbox.poll_aside(context, &mut datagrams) {
                 self.end(closed);
             }
-            let refused = datagrams
-                .iter()
-                .filter(|datagram| !sender.try_send_unreliable(datagram))
-                .count();
+            let refused = offer(&datagrams, &mut first, &mut sender);
             self.port.mailbox.count_refused_datagrams(refused);
             datagrams.clear();
 
@@ -145,7 +167,8 @@ impl<Auth> Pump<Auth> {
                 Ok(()) => reading.await,
                 Err(error) => {
                     // The client's last commands and its `BYE` may be there to read.
-                    let _ = poll_fn(|context| Poll::Ready(reading.as_mut().poll(context))).await;
+                    self.port.mailbox.stop();
+                    let _ = timeout(LAST_WORDS.min(self.config().close_timeout), reading).await;
                     self.end(Closed::by_link(error));
                 }
             },
@@ -168,7 +191,11 @@ impl<Auth> Pump<Auth> {
             }
         };
         if closed.cause == CloseCause::Server {
-            while let Some(frame) = self.port.mailbox.next_farewell() {
+            // On a slow link, the rest of the time is for the frame in flight and the `KICK`.
+            let last_call = lock(&self.state).ended_at + self.config().close_timeout / 2;
+            while self.origin.elapsed() <= last_call
+                && let Some(frame) = self.port.mailbox.next_farewell()
+            {
                 sender.send(frame.bytes()).await?;
             }
             sender.send(&message::farewell(KICK, &closed)).await?;
@@ -249,6 +276,7 @@ impl<Auth> Pump<Auth> {
 
     fn take(&self, message: &[u8]) -> Result<(), Closed> {
         let config = self.config();
+        self.update(|liveness, now| liveness.excuse_gap(config, now));
         let charge = |liveness: &mut Liveness, now| liveness.charge(message.len(), config, now);
         // An answer that was asked for is free, but not one with a load after its number.
         let is_bare = message.len() == NUMBERED_LEN;

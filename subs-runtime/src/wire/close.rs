@@ -12,6 +12,8 @@ pub struct CloseCode(u16);
 impl CloseCode {
     /// The connection has done its work.
     pub const NORMAL: Self = Self(1000);
+    /// A fault in the server, such as an admission hook that panics.
+    pub const INTERNAL_ERROR: Self = Self(1011);
     /// The server is shutting down.
     pub const SHUTDOWN: Self = Self(4000);
     /// The link broke, or ended with no word from the peer.

@@ -25,6 +25,12 @@ impl Pings {
         }
     }
 
+    /// Queues the unanswered ping again.
+    #[cfg(feature = "tcp")]
+    pub(crate) fn repeat(&mut self) {
+        self.ping_due |= self.asked_at.is_some();
+    }
+
     pub(crate) fn on_ping(&mut self, number: u32) {
         self.pong_due = Some(number);
     }

@@ -56,7 +56,10 @@ impl Kind {
 
     async fn try_pair(self) -> io::Result<[AnyLink; 2]> {
         Ok(match self {
-            Self::Local => local::pair().map(erase),
+            Self::Local => {
+                let (server, client) = local::pair();
+                [erase(server), erase(client)]
+            }
             Self::Tcp => sockets().await?.map(tcp::link).map(erase),
             Self::Tls => tls_streams().await?.map(tcp::link).map(erase),
             #[cfg(feature = "websocket")]

@@ -65,3 +65,23 @@ fn an_end_with_no_word_is_a_failed_link() {
         (4001, CloseCause::Link, "reset")
     );
 }
+
+#[test]
+fn the_caller_can_close_with_a_code_of_its_own() {
+    let mut core = welcomed();
+    core.close_with(CloseCode::SILENT, &"é".repeat(100));
+    core.close();
+    gave_up(&mut core, CloseCode::SILENT);
+
+    let mut core = greeting(Builder::default());
+    core.close_with(CloseCode::HANDSHAKE_TIMEOUT, "");
+    assert_eq!(core.closed().unwrap().code, CloseCode::HANDSHAKE_TIMEOUT);
+    assert!(sent(&mut core).is_empty());
+}
+
+#[test]
+fn a_failure_to_connect_gives_its_cause_once() {
+    let error = subs_runtime::ConnectError::from(std::io::Error::other("no route"));
+    assert_eq!(error.to_string(), "could not reach the server: no route");
+    assert!(std::error::Error::source(&error).is_none());
+}

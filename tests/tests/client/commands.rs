@@ -62,3 +62,11 @@ fn an_older_server_gets_its_own_tags_and_nothing_that_it_lacks() {
     core.send(&say(1)).unwrap();
     assert_eq!(sent(&mut core), [b"\x05\x00\x01x"]);
 }
+
+#[test]
+fn an_empty_outbox_takes_a_command_over_its_limit() {
+    let mut core = welcomed_with(Builder::default().max_outbox_bytes(10), welcome(0));
+    core.send(&say(50)).unwrap();
+    assert_eq!(core.send(&say(0)), Err(SendError::Full));
+    assert_eq!(sent(&mut core).concat().len(), 53);
+}

@@ -39,9 +39,10 @@ fn blocks_reach_the_game_in_order_with_their_ticks() {
     ];
     assert_eq!(taken(&mut core), expected);
     let stats = core.stats();
+    assert_eq!(stats.snapshots, 1);
     assert_eq!(
         (stats.frames, stats.events, stats.lost, stats.inbox_bytes),
-        (2, 5, 128, 0)
+        (2, 4, 128, 0)
     );
     assert_eq!(
         stats.bytes,

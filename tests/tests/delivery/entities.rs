@@ -58,7 +58,7 @@ async fn a_grenade_despawned_as_it_explodes_is_heard_with_its_net_id() {
     let listener = subs_runtime::tcp::listen("127.0.0.1:0", hub.acceptor())
         .await
         .unwrap();
-    let [near, far] = local::pair();
+    let (near, far) = local::pair();
     tokio::spawn(hub.acceptor().serve(near));
     let builder = Client::<Events>::builder;
     let clients = [

@@ -1,6 +1,6 @@
 //! The axum example's server.
 
-use subs_runtime::{Origins, websocket};
+use subs_runtime::{Origins, tcp, websocket};
 use tokio::net::TcpListener;
 
 use crate::game::{Game, game, play, player};
@@ -55,7 +55,7 @@ async fn tuning_bounds_the_kernels_buffers() {
     let config = subs_runtime::Config::default().link_buffer_bytes(8 << 10);
     let hub = Game::new(config).unwrap();
     let [socket, _peer] = subs_tests::links::sockets().await.unwrap();
-    websocket::tune(&socket, &hub.acceptor()).unwrap();
+    tcp::tune(&socket, &hub.acceptor()).unwrap();
     let socket = tokio::net::TcpSocket::from_std_stream(socket.into_std().unwrap());
     // Linux reports twice what was asked for.
     assert!(socket.send_buffer_size().unwrap() <= 16 << 10);

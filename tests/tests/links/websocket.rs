@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use futures_util::{SinkExt, StreamExt};
-use subs_runtime::link::Listener;
-use subs_runtime::{CloseCause, CloseCode, Config, Origins, websocket};
+use subs_runtime::link::{LinkReceiver, LinkSender, Listener, RecvError};
+use subs_runtime::{CloseCause, CloseCode, Config, ConnectError, Origins, websocket};
 use subs_tests::links::Tls;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::io::{AsyncReadExt, AsyncWriteExt, DuplexStream};
 use tokio::net::TcpStream;
+use tokio_tungstenite::tungstenite::protocol::Role;
 use tokio_tungstenite::tungstenite::protocol::frame::Frame;
 use tokio_tungstenite::tungstenite::protocol::frame::coding::{Data, OpCode};
 use tokio_tungstenite::tungstenite::{ClientRequestBuilder, Error, Message};
@@ -184,8 +185,12 @@ async fn a_text_message_ends_the_session() {
     let mut hub = game();
     let (mut socket, _) = welcomed(&mut hub).await;
     socket.send(Message::text("hello")).await.unwrap();
-    let (code, _, reason) = left(&mut hub).await;
-    assert_eq!(code, CloseCode::LINK_FAILED);
+    let (kick, code, reason) = ending(socket).await;
+    assert_eq!(
+        (&kick.unwrap()[..2], code),
+        (&4002_u16.to_le_bytes()[..], 4002)
+    );
+    assert_eq!(left(&mut hub).await.0, CloseCode::PROTOCOL_ERROR);
     assert!(reason.contains("text message"), "{reason}");
 }
 
@@ -267,4 +272,69 @@ async fn an_unfinished_request_runs_out_of_time() {
     let mut silent = TcpStream::connect(listener.local_addr()).await.unwrap();
     assert_eq!(silent.read(&mut [0]).await.unwrap(), 0);
     until(|| (hub.stats().failed_handshakes == 1).then_some(())).await;
+}
+
+/// A link, and a plain WebSocket at its other end.
+async fn in_memory() -> (
+    subs_runtime::link::Link<impl LinkSender, impl LinkReceiver>,
+    WebSocketStream<DuplexStream>,
+) {
+    let (near, far) = tokio::io::duplex(1 << 20);
+    (
+        websocket::link(near),
+        WebSocketStream::from_raw_socket(far, Role::Client, None).await,
+    )
+}
+
+#[tokio::test(start_paused = true)]
+async fn control_frames_between_messages_are_bounded_over_time() {
+    for (interval, survives) in [(200, true), (10, false)] {
+        let (mut link, mut socket) = in_memory().await;
+        let mut outcome = Ok(());
+        for _ in 0..500 {
+            socket
+                .feed(Message::Pong(vec![0; 125].into()))
+                .await
+                .unwrap();
+            socket.send(Message::binary(vec![5])).await.unwrap();
+            outcome = link.receiver.recv(1000).await.map(drop);
+            if outcome.is_err() {
+                break;
+            }
+            tokio::time::sleep(Duration::from_millis(interval)).await;
+        }
+        assert!(
+            matches!(
+                (&outcome, survives),
+                (Ok(()), true) | (Err(RecvError::TooLarge), false)
+            ),
+            "{outcome:?}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn the_client_answers_a_text_message_with_a_bye() {
+    let (link, mut socket) = in_memory().await;
+    socket.send(Message::text("hello")).await.unwrap();
+    player().connect(link).await.unwrap_err();
+    assert_eq!(socket.next().await.unwrap().unwrap().into_data(), HELLO);
+    let bye = socket.next().await.unwrap().unwrap().into_data();
+    assert_eq!(bye[..3], [10, 0xa2, 0x0f]);
+}
+
+#[tokio::test]
+async fn the_client_takes_only_a_version_mismatch_from_a_close_frame() {
+    for (code, expected) in [(4003, 4003), (4005, 4001)] {
+        let (link, mut socket) = in_memory().await;
+        let frame = tokio_tungstenite::tungstenite::protocol::CloseFrame {
+            code: code.into(),
+            reason: "".into(),
+        };
+        socket.close(Some(frame)).await.unwrap();
+        let Err(ConnectError::Closed(closed)) = player().connect(link).await else {
+            panic!("it was not closed");
+        };
+        assert_eq!(closed.code.get(), expected);
+    }
 }

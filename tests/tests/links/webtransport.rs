@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use subs_runtime::link::Listener;
-use subs_runtime::webtransport::{self, Identity, Trust, tls::Sha256Digest};
+use subs_runtime::link::{DatagramSender, LinkReceiver, Listener};
+use subs_runtime::webtransport::{self, Identity, Sha256Digest, Trust};
 use subs_runtime::{CloseCause, CloseCode, Config, Origins};
 use subs_tests::links::Tls;
 use tokio::io::AsyncReadExt;
@@ -166,4 +166,14 @@ async fn a_session_with_no_stream_counts_as_a_handshake() {
     let client = player().connect_webtransport(&server.url, server.trust());
     let error = client.await.unwrap_err();
     assert!(error.to_string().contains("4007"), "{error}");
+}
+
+#[tokio::test]
+async fn the_client_ignores_a_datagram_of_another_kind() {
+    let [mut server, mut client] = webtransport::pair(Config::default()).await.unwrap();
+    let snapshots = [4, 1, 0, 0, 0];
+    for datagram in [&[KICK, 0xe8, 0x03][..], &[], &snapshots] {
+        assert!(server.datagrams.try_send_unreliable(datagram));
+    }
+    assert_eq!(client.receiver.recv(100).await.unwrap(), snapshots);
 }

@@ -87,7 +87,7 @@ async fn serve(from_client: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
         .log_ticks(2)
         .max_datagram_bytes(32);
     let mut hub = Hub::<Events, Commands, Vec<u8>>::new(config).unwrap();
-    let [server, mut client] = subs_runtime::local::pair();
+    let (server, mut client) = subs_runtime::local::pair();
     tokio::spawn(
         hub.acceptor_with(|applicant| async { Ok(applicant.token) })
             .serve(server),

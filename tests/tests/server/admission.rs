@@ -179,7 +179,7 @@ async fn a_link_that_never_opens_is_dropped_at_the_handshake_timeout() {
     let start = Instant::now();
     let opening = async {
         std::future::pending::<()>().await;
-        let [link, _] = local::pair();
+        let (link, _) = local::pair();
         io::Result::Ok(link)
     };
     hub.acceptor().serve_opening(opening).await;
@@ -256,4 +256,33 @@ async fn a_refused_peer_that_never_leaves_is_dropped_at_the_close_timeout() {
     );
     sleep(ms(2)).await;
     player(&mut hub).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_hook_that_refuses_for_a_version_of_its_own_is_heard() {
+    let hub = game(Config::default());
+    let outdated = || Refusal::new(CloseCode::VERSION_MISMATCH, "update the game");
+    let acceptor = hub.acceptor_with(move |_| async move { Err(outdated()) });
+    let closed = refusal(connect(&acceptor, "").await);
+    assert_eq!(
+        (closed.code, &*closed.reason),
+        (CloseCode::VERSION_MISMATCH, "update the game")
+    );
+}
+
+#[tokio::test]
+async fn a_panic_in_the_wrapping_function_costs_only_its_connection() {
+    let hub = game(Config::default());
+    let calls = AtomicUsize::new(0);
+    let wrap = move |stream| {
+        assert_ne!(calls.fetch_add(1, Relaxed), 0, "the first call panics");
+        std::future::ready(Ok(stream))
+    };
+    let listener = tcp::listen_with("127.0.0.1:0", hub.acceptor(), wrap)
+        .await
+        .unwrap();
+    let connect = || Player::builder().connect_tcp(listener.local_addr());
+    connect().await.unwrap_err();
+    connect().await.unwrap();
+    assert_eq!(hub.stats().failed_handshakes, 1);
 }

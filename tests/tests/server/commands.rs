@@ -337,7 +337,11 @@ async fn what_piles_up_while_the_process_is_paused_is_no_flood_but_earns_nothing
         let mut hub = game(Config::default());
         let mut peer = Peer::join(&mut hub).await;
         advance(ms(15_000)).await;
-        sleep(ms(wait)).await;
+        // It keeps talking, since silence would earn credit of its own.
+        for _ in 0..wait / 500 {
+            peer.send(&[COMMANDS]).await;
+            sleep(ms(500)).await;
+        }
         // 15 s at 200 a second.
         for _ in 0..3000 {
             peer.send(&[COMMANDS]).await;
@@ -346,4 +350,22 @@ async fn what_piles_up_while_the_process_is_paused_is_no_flood_but_earns_nothing
         let flooded = closed_by_server(peer.session(), CloseCode::RATE_EXCEEDED);
         assert_eq!(inputs(&mut hub), if survives { &[][..] } else { &flooded });
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_client_that_is_held_back_outlasts_its_own_silence_limit() {
+    let mut hub = game(Config::default());
+    let mut player = player(&mut hub).await;
+    for number in 0..1100 {
+        player.send(&Step(number)).unwrap();
+        sleep(ms(10)).await;
+    }
+    sleep(ms(100_000)).await;
+    assert_eq!(player.try_recv(), Ok(None));
+    let mut seen = Vec::new();
+    for _ in 0..3 {
+        seen.extend(inputs(&mut hub));
+        settle().await;
+    }
+    assert_eq!(seen, steps(player.session(), 0..1100));
 }

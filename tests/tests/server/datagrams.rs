@@ -1,6 +1,6 @@
 //! Unreliable events on the in-process link, which has datagrams, and on a stream, which has none.
 
-use subs_runtime::link::{LinkReceiver, LinkSender};
+use subs_runtime::link::{DatagramSender, Link, LinkReceiver, LinkSender};
 use subs_runtime::local;
 use subs_runtime::prelude::*;
 use tokio::time::timeout;
@@ -21,6 +21,7 @@ async fn a_snapshot_goes_as_a_datagram_where_the_link_has_them() {
     hub.tick();
     assert_eq!(heard_by(&mut player).await, poses(0..1));
     assert_eq!((player.stats().datagrams, player.stats().frames), (1, 0));
+    assert_eq!((player.stats().snapshots, player.stats().events), (1, 0));
     assert_eq!(peer.recv().await.unwrap()[0], TICK);
     assert_eq!(peer.heard(), poses(0..1));
 }
@@ -79,7 +80,7 @@ async fn snapshots_over_their_budget_are_cut_in_rotation_and_never_called_lost()
 #[tokio::test(start_paused = true)]
 async fn datagrams_pass_a_blocked_stream_until_their_own_queue_is_full() {
     let mut hub = game(Config::default());
-    let [server, mut client] = local::pair();
+    let (server, mut client) = local::pair();
     tokio::spawn(hub.acceptor().serve(server));
     client.sender.send(HELLO).await.unwrap();
     settle().await;
@@ -132,4 +133,44 @@ async fn a_client_with_a_full_inbox_drops_datagrams_and_counts_them() {
     }
     assert_eq!(player.stats().datagrams_dropped, 6);
     assert_eq!(heard_by(&mut player).await, poses(0..4));
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_datagrams_that_a_link_refuses_rotate() {
+    struct OneInThree<D>(D, u32);
+    impl<D: DatagramSender> DatagramSender for OneInThree<D> {
+        fn supports_unreliable(&self) -> bool {
+            true
+        }
+
+        fn try_send_unreliable(&mut self, datagram: &[u8]) -> bool {
+            self.1 += 1;
+            self.1 % 3 == 1 && self.0.try_send_unreliable(datagram)
+        }
+    }
+
+    let mut hub = game(Config::default());
+    let (server, client) = local::pair();
+    let narrow = OneInThree(server.datagrams, 0);
+    let server = Link::new(server.sender, server.receiver).with_datagrams(narrow);
+    tokio::spawn(hub.acceptor().serve(server));
+    let mut player = Player::builder().connect(client).await.unwrap();
+    inputs(&mut hub);
+    let radar = |number| Radar {
+        bytes: vec![number; 1000],
+    };
+    for expected in [0, 1, 2, 0] {
+        (0..3).for_each(|number| hub.emit(&radar(number)));
+        hub.tick();
+        assert_eq!(
+            heard_by(&mut player).await,
+            [Heard::Event(Events::Radar(radar(expected)))]
+        );
+    }
+    assert_eq!(
+        hub.session_stats(player.session())
+            .unwrap()
+            .datagrams_refused,
+        8
+    );
 }

@@ -188,3 +188,30 @@ async fn a_client_splits_its_commands_to_the_servers_message_size() {
     settle().await;
     assert_eq!(inputs(&mut hub), steps(player.session(), 0..1000));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_stall_earns_the_rate_for_its_length_up_to_the_silence_limit() {
+    // The burst is four of these messages, and a second of the rate is four more.
+    for (gaps, gap, count, served) in [
+        (1, 5000, 19, true),
+        (1, 5000, 21, false),
+        (10, 500, 5, false),
+        (10, 9000, 83, true),
+        (10, 9000, 85, false),
+    ] {
+        let mut hub = game(Config::default());
+        let mut peer = Peer::join(&mut hub).await;
+        for _ in 0..gaps {
+            sleep(ms(gap)).await;
+            peer.send(&[COMMANDS]).await;
+        }
+        for _ in 0..count {
+            peer.send(&padded(PING, 0, MAX_MESSAGE)).await;
+        }
+        if served {
+            assert!(is_served(&mut peer).await);
+        } else {
+            assert_eq!(peer.kicked().await.code, CloseCode::RATE_EXCEEDED);
+        }
+    }
+}

@@ -136,7 +136,7 @@ async fn totals_agree_for_the_hub_each_session_each_type_and_the_client() {
         (21, 21, 10, 0)
     );
     assert_eq!(
-        (got.events, got.frames, got.bytes),
+        (got.events + got.snapshots, got.frames, got.bytes),
         (31, sent.frames, sent.bytes)
     );
 
@@ -253,7 +253,7 @@ async fn a_peers_text_stays_escaped_and_its_token_stays_out() {
     assert!(closed.to_string().ends_with(ESCAPED));
 
     let opening = async {
-        let [link, _] = subs_runtime::local::pair();
+        let (link, _) = subs_runtime::local::pair();
         Err(std::io::Error::other(FORGERY)).map(|()| link)
     };
     hub.acceptor().serve_opening(opening).await;

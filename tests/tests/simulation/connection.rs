@@ -9,6 +9,7 @@ use crate::events::{Events, Order, padding};
 use crate::game::Emitted;
 use crate::network::Path;
 use crate::trace::{Seen, Trace};
+use crate::world::CLOSE_STEPS;
 
 pub(crate) const KICK_CODE: CloseCode = CloseCode::game(4242);
 pub(crate) const KICK_REASON: &str = "off you go";
@@ -272,7 +273,12 @@ impl Connection {
             .closed
             .as_ref()
             .map(|closed| (closed.code, closed.cause, &closed.reason));
-        let is_blamed = [CloseCode::PROTOCOL_ERROR, CloseCode::MESSAGE_TOO_LARGE].contains(code);
+        let is_blamed = [
+            CloseCode::PROTOCOL_ERROR,
+            CloseCode::MESSAGE_TOO_LARGE,
+            CloseCode::RATE_EXCEEDED,
+        ]
+        .contains(code);
         assert!(
             self.is_garbled || !is_blamed,
             "#{id} kept to the protocol, but: {reason:?}"
@@ -307,7 +313,9 @@ impl Connection {
             }
         }
 
-        // Before a `KICK` of the hub's own comes all that the hub has handed to the link.
+        // Before a `KICK` of the hub's own comes all that the hub has handed to the link, unless
+        // the link was held up for half of the close timeout.
+        let is_cut_short = self.is_harmed && self.held_steps >= CLOSE_STEPS / 2;
         let by_the_hub = [
             KICK_CODE,
             CloseCode::SHUTDOWN,
@@ -318,7 +326,7 @@ impl Connection {
             && !self.is_garbled
         {
             assert_eq!(heard, *code, "#{id}: the two ends disagree");
-            if by_the_hub.contains(code) {
+            if by_the_hub.contains(code) && !is_cut_short {
                 assert_eq!(
                     self.received, traffic.delivered,
                     "#{id}: a delivered event never came"

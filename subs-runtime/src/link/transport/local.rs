@@ -18,12 +18,15 @@ const QUEUED_MESSAGES: usize = 4;
 const QUEUED_DATAGRAMS: usize = 64;
 
 /// The two ends of a new link. They are alike: serve one, and connect over the other.
-pub fn pair() -> [Link<impl LinkSender, impl LinkReceiver, impl DatagramSender>; 2] {
+pub fn pair() -> (
+    Link<impl LinkSender, impl LinkReceiver, impl DatagramSender>,
+    Link<impl LinkSender, impl LinkReceiver, impl DatagramSender>,
+) {
     let (there, back) = (one_way(), one_way());
-    [
+    (
         Link::new(there.0, back.2).with_datagrams(there.1),
         Link::new(back.0, there.2).with_datagrams(back.1),
-    ]
+    )
 }
 
 impl<Events: EventSet + 'static, Commands: EventSet + 'static> ClientBuilder<Events, Commands> {
@@ -36,7 +39,7 @@ impl<Events: EventSet + 'static, Commands: EventSet + 'static> ClientBuilder<Eve
         self,
         acceptor: Acceptor<Auth>,
     ) -> Result<Client<Events, Commands>, ConnectError> {
-        let [server, client] = pair();
+        let (server, client) = pair();
         tokio::spawn(acceptor.serve(server));
         self.connect(client).await
     }

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::net::SocketAddr;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
@@ -56,8 +57,11 @@ where
         let mut next_report = Instant::now();
         loop {
             let (stream, peer) = accept(&socket, &acceptor, &mut next_report).await;
-            let opening =
-                tune(&stream, acceptor.lobby.config.link_buffer_bytes).map(|()| open(stream));
+            let opening = tune(&stream, acceptor.lobby.config.link_buffer_bytes).and_then(|()| {
+                // It runs the user's code, whose panic must cost only this connection.
+                catch_unwind(AssertUnwindSafe(|| open(stream)))
+                    .map_err(|_| io::Error::other("the function that wraps connections panicked"))
+            });
             tokio::spawn(
                 acceptor.serve_opening(async move { Ok(opening?.await?.with_peer(peer)) }),
             );

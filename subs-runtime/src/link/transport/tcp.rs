@@ -47,6 +47,17 @@ where
     .await
 }
 
+/// Sets up a socket that you or your HTTP server accepted, as [`listen`] would: with no delay,
+/// and kernel buffers of [`link_buffer_bytes`](crate::Config::link_buffer_bytes). Without this, the
+/// kernel hides a slow client behind megabytes.
+///
+/// # Errors
+///
+/// If the system refuses an option.
+pub fn tune<Auth>(stream: &TcpStream, acceptor: &Acceptor<Auth>) -> io::Result<()> {
+    socket::tune(stream, acceptor.lobby.config.link_buffer_bytes)
+}
+
 /// Makes a link of any byte stream, such as a Unix socket. Keep its buffers small: a send ends
 /// when the stream has taken the bytes.
 pub fn link<Stream: AsyncRead + AsyncWrite + Send + 'static>(

@@ -60,7 +60,7 @@ impl<S: LinkSender, R: LinkReceiver, D: DatagramSender> End for Link<S, R, D> {
 ///
 /// # #[tokio::main(flavor = "current_thread")]
 /// # async fn main() {
-/// check_link(async || Ok(local::pair().into())).await.unwrap();
+/// check_link(async || Ok(local::pair())).await.unwrap();
 /// # }
 /// ```
 ///

@@ -7,6 +7,7 @@ use std::task::{Context, Poll, ready};
 
 use bytes::Bytes;
 use tokio::io::ReadBuf;
+use tokio::time::Instant;
 use tungstenite::protocol::{CloseFrame, WebSocketConfig};
 use tungstenite::{Error, Message, WebSocket};
 
@@ -22,6 +23,11 @@ const PONG_BYTES: usize = 256;
 /// How much may arrive beside a message's own bytes: pings, pongs and the headers of fragments.
 /// The runtime sees none of those, so its limit on the rate does not cover them.
 const OVERHEAD_BYTES: usize = 8 << 10;
+/// How fast that allowance comes back.
+const OVERHEAD_BYTES_PER_SECOND: f64 = 1024.0;
+/// A message pays for one header of the longest kind, and one more for each `FRAGMENT_BYTES`.
+const HEADER_BYTES: usize = 14;
+const FRAGMENT_BYTES: usize = 1 << 10;
 
 pub(super) fn config() -> WebSocketConfig {
     WebSocketConfig::default()
@@ -38,6 +44,8 @@ pub(super) fn link(protocol: WebSocket<Polled>) -> Link<Sender, Receiver> {
     let receiver = Receiver {
         socket: Arc::clone(&socket),
         lent: Bytes::new(),
+        overhead: 0,
+        forgiven_at: Instant::now(),
     };
     Link::new(Sender(socket), receiver)
 }
@@ -135,9 +143,21 @@ impl LinkSender for Sender {
 pub(super) struct Receiver {
     socket: Arc<Mutex<Socket>>,
     lent: Bytes,
+    /// Bytes that were read, and that neither a message nor time has yet made up for.
+    overhead: usize,
+    forgiven_at: Instant,
 }
 
 impl Receiver {
+    fn forgive_overhead(&mut self) {
+        let now = Instant::now();
+        let earned = ((now - self.forgiven_at).as_secs_f64() * OVERHEAD_BYTES_PER_SECOND) as usize;
+        if earned > 0 {
+            self.overhead = self.overhead.saturating_sub(earned);
+            self.forgiven_at = now;
+        }
+    }
+
     fn poll_binary(&self, context: &Context<'_>) -> Poll<Result<Bytes, RecvError>> {
         let mut socket = lock(&self.socket);
         // A stream wakes only its last writer, so pongs are left to a send under way.
@@ -148,12 +168,16 @@ impl Receiver {
                 Ok(Message::Ping(_) | Message::Pong(_) | Message::Frame(_)) => {}
                 Ok(Message::Text(_)) => {
                     let problem = "a text message, where subs takes only binary ones";
-                    break io::Error::new(io::ErrorKind::InvalidData, problem).into();
+                    break RecvError::Malformed(problem.into());
                 }
-                Ok(Message::Close(_)) => {
+                Err(error @ Error::Utf8 { .. }) => break RecvError::Malformed(error.to_string()),
+                Ok(Message::Close(frame)) => {
                     // Echoes the close if there is room; the link has ended either way.
                     let _ = socket.poll(context, may_write, WebSocket::flush);
-                    break RecvError::Ended;
+                    break match frame.and_then(|frame| CloseCode::new(frame.code.into())) {
+                        Some(CloseCode::VERSION_MISMATCH) => RecvError::VersionMismatch,
+                        _ => RecvError::Ended,
+                    };
                 }
                 Err(Error::ConnectionClosed | Error::AlreadyClosed) => break RecvError::Ended,
                 Err(Error::Capacity(_)) => break RecvError::TooLarge,
@@ -170,9 +194,13 @@ impl LinkReceiver for Receiver {
     async fn recv(&mut self, max_bytes: usize) -> Result<&[u8], RecvError> {
         // Frees the read buffer for use again.
         self.lent = Bytes::new();
+        self.forgive_overhead();
+        let allowance = max_bytes
+            .saturating_add(OVERHEAD_BYTES)
+            .saturating_sub(self.overhead);
         {
             let mut socket = lock(&self.socket);
-            socket.protocol.get_mut().allowance = max_bytes.saturating_add(OVERHEAD_BYTES);
+            socket.protocol.get_mut().allowance = allowance;
             socket.protocol.set_config(|config| {
                 config.max_message_size = Some(max_bytes);
                 // A control frame may have 125 bytes, whatever the limit on messages.
@@ -180,6 +208,9 @@ impl LinkReceiver for Receiver {
             });
         }
         self.lent = poll_fn(|context| self.poll_binary(context)).await?;
+        let read = allowance - lock(&self.socket).protocol.get_ref().allowance;
+        let paid = self.lent.len() + HEADER_BYTES * (1 + self.lent.len() / FRAGMENT_BYTES);
+        self.overhead = (self.overhead + read).saturating_sub(paid);
         Ok(&self.lent)
     }
 

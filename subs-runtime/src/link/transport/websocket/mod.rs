@@ -1,7 +1,8 @@
 //! The WebSocket link, on a listener of its own or behind your HTTP server.
 //!
-//! For the first, call [`listen`], or [`listen_with`] for `wss`. For the second, [`tune`] each
-//! socket, [`respond`] to the request, and make a [`link`] of the upgraded connection.
+//! For the first, call [`listen`], or [`listen_with`] for `wss`. For the second,
+//! [`tune`](super::tcp::tune) each socket, [`respond`] to the request, and make a [`link`] of the
+//! upgraded connection.
 
 mod framing;
 mod polled;
@@ -63,17 +64,6 @@ where
         async { accept(wrapping.await?, origins).await }
     })
     .await
-}
-
-/// Sets up a socket that your HTTP server has accepted as [`listen`] would: with no delay, and
-/// kernel buffers of [`link_buffer_bytes`](crate::Config::link_buffer_bytes). Without this, the
-/// kernel hides a slow client behind megabytes.
-///
-/// # Errors
-///
-/// If the system refuses an option.
-pub fn tune<Auth>(stream: &TcpStream, acceptor: &Acceptor<Auth>) -> io::Result<()> {
-    socket::tune(stream, acceptor.lobby.config.link_buffer_bytes)
 }
 
 /// Makes a link of a connection that your HTTP server has upgraded with what [`respond`] gave.

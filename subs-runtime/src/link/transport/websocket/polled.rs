@@ -51,11 +51,12 @@ impl Read for Polled {
         if self.allowance == 0 {
             return Err(io::ErrorKind::QuotaExceeded.into());
         }
-        let mut buffer = ReadBuf::new(buffer);
+        let len = buffer.len().min(self.allowance);
+        let mut buffer = ReadBuf::new(&mut buffer[..len]);
         self.attempt(true, |stream, context| {
             stream.poll_read(context, &mut buffer)
         })?;
-        self.allowance = self.allowance.saturating_sub(buffer.filled().len());
+        self.allowance -= buffer.filled().len();
         Ok(buffer.filled().len())
     }
 }

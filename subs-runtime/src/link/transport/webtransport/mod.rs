@@ -8,7 +8,10 @@ mod session;
 
 pub use client::Trust;
 pub use server::{listen, listen_with};
-pub use wtransport::tls::{self, Identity};
+pub use wtransport::tls::error::{InvalidSan, PemLoadError};
+pub use wtransport::tls::{
+    Certificate, CertificateChain, Identity, PrivateKey, Sha256Digest, Sha256DigestFmt,
+};
 
 use std::io;
 
@@ -22,7 +25,7 @@ pub async fn pair(
 ) -> io::Result<[Link<impl LinkSender, impl LinkReceiver, impl DatagramSender>; 2]> {
     let identity = Identity::self_signed(["127.0.0.1"]).map_err(io::Error::other)?;
     let chain = identity.certificate_chain().as_slice();
-    let trust = Trust::hashes(chain.iter().map(tls::Certificate::hash));
+    let trust = Trust::hashes(chain.iter().map(Certificate::hash));
     let endpoint = server::bind("127.0.0.1:0", server::tls_for(&identity)?, &config).await?;
     let url = format!("https://{}", endpoint.local_addr()?);
     let accepting = async {

@@ -15,7 +15,7 @@ use wtransport::tls::{Identity, WEBTRANSPORT_ALPN, rustls};
 use super::session::{self, Session, SessionLink, Side};
 use crate::hub::seam::Acceptor;
 use crate::link::Listener;
-use crate::{Config, Origins};
+use crate::{CloseCode, Config, Origins};
 
 /// All sessions share one socket, and all acknowledge a tick at about the same time.
 const SOCKET_BUFFER_BYTES: usize = 4 << 20;
@@ -54,7 +54,7 @@ pub async fn listen_with<Auth: Send + 'static>(
             let busy = lobby.handshakes.load(Relaxed) > config.max_handshakes / 2;
             // A peer can keep QUIC open after a failed handshake, so connections have a limit too.
             if endpoint.open_connections() >= config.max_sessions + 4 * config.max_handshakes {
-                lobby.failed_handshakes.fetch_add(1, Relaxed);
+                lobby.count_failed_handshake(CloseCode::SERVER_BUSY);
                 incoming.refuse();
             } else if busy && !incoming.remote_address_validated() {
                 // A forged address cannot answer this, so it cannot use up the handshakes.

@@ -12,6 +12,7 @@ use wtransport::{Connection, RecvStream, SendStream};
 use crate::link::transport::stream::{StreamReceiver, StreamSender};
 use crate::link::{DatagramSender, Link, LinkReceiver, LinkSender, RecvError};
 use crate::wire::CloseCode;
+use crate::wire::message::DATAGRAM;
 
 /// The most that HTTP/3 puts before a datagram.
 const DATAGRAM_HEADER_BYTES: usize = 8;
@@ -61,6 +62,17 @@ pub(super) enum Side {
 }
 
 impl Session {
+    /// Passes over other kinds, which must not be taken for messages of the stream.
+    async fn next_datagram(&self) -> Option<Datagram> {
+        loop {
+            let datagram = self.0.receive_datagram().await.ok()?;
+            if datagram.first() == Some(&DATAGRAM) {
+                return Some(datagram);
+            }
+            tokio::task::coop::consume_budget().await;
+        }
+    }
+
     pub(super) fn link(self, (send, recv): (SendStream, RecvStream), side: Side) -> SessionLink {
         let (peer, quic) = (self.0.remote_address(), self.0.quic_connection());
         let supported = match side {
@@ -118,7 +130,7 @@ impl LinkReceiver for Receiver {
         // Unbiased, so that neither kind starves the other.
         tokio::select! {
             filled = self.stream.fill(max_bytes) => filled.map(|()| self.stream.message()),
-            Ok(datagram) = self.session.0.receive_datagram(), if self.takes_datagrams => {
+            Some(datagram) = self.session.next_datagram(), if self.takes_datagrams => {
                 if datagram.len() > max_bytes {
                     return Err(RecvError::TooLarge);
                 }
