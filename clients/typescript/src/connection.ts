@@ -94,7 +94,7 @@ export class Connection implements LinkPeer {
         `command \`${name}\`: ${1 + command.length} bytes is over the server's limit of ${maxClientMessage}`,
       );
     }
-    if (this.#link.unsentBytes > this.#owner.limits.outboxBytes) return false;
+    if (this.#link.unsentBytes > this.#owner.limits.maxOutboxBytes) return false;
     if ((this.#commands?.length ?? 0) + command.length > maxClientMessage) this.#flushCommands();
     if (!this.#commands) {
       this.#commands = new Writer();
@@ -164,7 +164,7 @@ export class Connection implements LinkPeer {
       if (kind !== wire.Kind.DATAGRAM) return;
       this.#owner.stats.datagrams++;
       if (this.inbox && !this.#inboxIsFull()) this.inbox.push(body, true);
-      else this.#owner.stats.droppedDatagrams++;
+      else this.#owner.stats.datagramsDropped++;
     });
   }
 
@@ -226,9 +226,9 @@ export class Connection implements LinkPeer {
     inbox.push(body, false);
     this.#frames = (this.#frames + 1) >>> 0;
     this.#owner.stats.frames++;
-    const { maxInboxBytes } = this.#owner.limits;
-    if (this.#owner.isPaused() && inbox.bytes > maxInboxBytes) {
-      const reason = `more than ${maxInboxBytes} bytes wait in the inbox`;
+    const { closeInboxBytes } = this.#owner.limits;
+    if (this.#owner.isPaused() && inbox.bytes > closeInboxBytes) {
+      const reason = `more than ${closeInboxBytes} bytes wait in the inbox`;
       this.#end({ code: CloseCode.BACKLOG_OVERFLOW, reason, by: "client" });
     }
   }
@@ -248,7 +248,7 @@ export class Connection implements LinkPeer {
   }
 
   #inboxIsFull(): boolean {
-    return (this.inbox?.bytes ?? 0) > this.#owner.limits.inboxBytes;
+    return (this.inbox?.bytes ?? 0) > this.#owner.limits.maxInboxBytes;
   }
 
   #handshakeTimer(ms: number): ReturnType<typeof setTimeout> {

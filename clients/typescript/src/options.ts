@@ -16,11 +16,11 @@ export interface Target {
 /** Sizes, counts and waits. */
 export interface Limits {
   /** Waiting bytes past which a paused client stops acknowledging. Default 256 KiB. */
-  readonly inboxBytes: number;
-  /** Waiting bytes past which it closes, as the server has not let up. Default 64 MiB. */
   readonly maxInboxBytes: number;
-  /** Unsent bytes past which `send` refuses commands. Default 256 KiB. */
-  readonly outboxBytes: number;
+  /** Waiting bytes past which it closes, as the server has not let up. Default 64 MiB. */
+  readonly closeInboxBytes: number;
+  /** Unsent bytes past which `send` refuses commands. Default 32 KiB. */
+  readonly maxOutboxBytes: number;
   /** How long WebTransport may take to open before WebSocket is tried. Default 3 s. */
   readonly fallbackMs: number;
   /** How long one link may take to bring the server's welcome. Default 10 s. */
@@ -48,9 +48,9 @@ export interface Options extends Partial<Limits> {
 }
 
 const DEFAULTS: Limits = {
-  inboxBytes: 256 << 10,
-  maxInboxBytes: 64 << 20,
-  outboxBytes: 256 << 10,
+  maxInboxBytes: 256 << 10,
+  closeInboxBytes: 64 << 20,
+  maxOutboxBytes: 32 << 10,
   fallbackMs: 3_000,
   handshakeMs: 10_000,
   silenceMs: 30_000,

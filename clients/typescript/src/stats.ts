@@ -12,7 +12,7 @@ export interface Stats {
   /** Snapshots dropped because a newer one of their type came first. */
   staleSnapshots: number;
   /** Datagrams dropped because the inbox was full, or they came before the welcome. */
-  droppedDatagrams: number;
+  datagramsDropped: number;
   /** Events that the server reported as lost. */
   lost: number;
   commands: number;
@@ -27,7 +27,7 @@ export function emptyStats(): Stats {
     events: 0,
     snapshots: 0,
     staleSnapshots: 0,
-    droppedDatagrams: 0,
+    datagramsDropped: 0,
     lost: 0,
     commands: 0,
   };

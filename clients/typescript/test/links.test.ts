@@ -35,7 +35,7 @@ test("WebTransport is preferred, and its stream may be cut anywhere", async () =
 });
 
 test("datagrams are dropped when early, stale or unwanted, and never acknowledged", async () => {
-  const { client, session, log } = await dialing({ inboxBytes: 0 });
+  const { client, session, log } = await dialing({ maxInboxBytes: 0 });
   client.on("Moved", ({ x }, tick) => log.push([tick, x]));
   session.open();
   await session.sayDatagram(s.datagram(1000, 1, 1));
@@ -54,8 +54,8 @@ test("datagrams are dropped when early, stale or unwanted, and never acknowledge
     ["Hit", 1001, { damage: 9 }],
     [1004, 6],
   ]);
-  const { datagrams, droppedDatagrams, staleSnapshots } = client.stats;
-  assert.deepEqual([datagrams, droppedDatagrams, staleSnapshots], [6, 2, 2]);
+  const { datagrams, datagramsDropped, staleSnapshots } = client.stats;
+  assert.deepEqual([datagrams, datagramsDropped, staleSnapshots], [6, 2, 2]);
   assert.deepEqual(session.written, s.prefixed(s.HELLO, s.ack(1)));
 });
 

@@ -112,7 +112,7 @@ test("a background tab, where no timer fires, still acknowledges and holds nothi
 });
 
 test("a paused client stops acknowledging at its limit, yet answers pings", async () => {
-  const { client, socket, log } = await s.joined({ inboxBytes: 300 });
+  const { client, socket, log } = await s.joined({ maxInboxBytes: 300 });
   client.pause();
   for (let count = 1; count <= 4; count++) socket.say(s.frame(1000 + count, s.events(0, 0, count)));
   socket.say([7, 0, 0, 0, 0]);
@@ -124,7 +124,7 @@ test("a paused client stops acknowledging at its limit, yet answers pings", asyn
 });
 
 test("a server that ignores the missing ACK cannot grow the inbox for ever", async () => {
-  const { client, socket, log } = await s.joined({ inboxBytes: 0, maxInboxBytes: 1000 });
+  const { client, socket, log } = await s.joined({ maxInboxBytes: 0, closeInboxBytes: 1000 });
   client.pause();
   for (let count = 0; count < 1000; count++) socket.say(s.frame(1001));
   assert.ok(client.inboxBytes < 1200);

@@ -16,7 +16,7 @@ const badge: Commands["Join"]["badge"] = {
 };
 
 // A small inbox fills at once, so that the server soon notices the stall button.
-const client: Client<Events, Commands> = new Client({ catalog, inboxBytes: 1024 });
+const client: Client<Events, Commands> = new Client({ catalog, maxInboxBytes: 1024 });
 const scene: Scene = new Scene(client);
 const hud: Hud = new Hud(client, scene, badge, connect);
 const controls: Controls = new Controls(client, scene);
