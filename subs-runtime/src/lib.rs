@@ -12,6 +12,9 @@
 //! | `webtransport` | the WebTransport link, with datagrams |
 //! | `glam`, `glam-033`, `glam-032` | the vectors and quaternions of glam 0.34, 0.33 or 0.32 (Bevy 0.19), as fields and points |
 //! | `rayon` | routing and framing on several cores |
+//!
+//! Types of tokio 1, bytes 1, http 1, wtransport 0.7, rustls 0.23 and glam appear in its API, so a
+//! new major version of one of those comes only with a new feature or a new major version of subs.
 
 // Without a link layer, the half of the seam and the wire that serves it has no caller.
 #![cfg_attr(not(feature = "tcp"), allow(dead_code, unused_imports))]

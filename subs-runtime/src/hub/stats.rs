@@ -11,7 +11,7 @@ use crate::codec::EncodeCause;
 /// Snapshots, the `#[net(unreliable)]` events, are counted apart from those.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-#[repr(C)]
+#[repr(C)] // so that the four that every frame changes lie together
 pub struct Traffic {
     /// Events that concerned the session.
     pub routed: u64,

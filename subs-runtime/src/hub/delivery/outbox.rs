@@ -1,7 +1,6 @@
 //! One session's turn in a tick: a frame, a skip, or a farewell.
 
 use std::collections::VecDeque;
-
 use std::sync::Arc;
 
 use super::arrears::Arrears;

@@ -1,7 +1,6 @@
 //! Picks out what a viewer sees among its candidates, with no branch on the distance.
 //!
-//! Marking and keeping are loops of their own. As one, each step waits on the last, and it takes
-//! twice as long.
+//! Marking and keeping are loops of their own. As one, each step would wait on the last.
 
 use std::array::from_fn;
 
@@ -77,7 +76,7 @@ impl Candidates {
         self.pad();
     }
 
-    /// Writes the events that each of `viewers` sees to `out`, end to end, and where they end to `ends`.
+    /// Writes each viewer's events to `out`, one list after another, and each list's end to `ends`.
     pub(super) fn seen_by<'a>(
         &self,
         lanes: Lanes,
@@ -221,11 +220,8 @@ fn mark_vector<const BOX: bool, const FLAT: bool, S: Simd>(
 #[inline(always)]
 fn offset<const BOX: bool, S: Simd>(simd: S, at: [f32; LANES], low: f32, high: f32) -> f32x8<S> {
     let (at, low) = (f32x8::simd_from(simd, at), f32x8::splat(simd, low));
-    (if BOX {
-        at.max(low).min(f32x8::splat(simd, high))
-    } else {
-        low
-    }) - at
+    let from = if BOX { at.max(low).min(f32x8::splat(simd, high)) } else { low };
+from - at
 }
 
 /// Writes the marked values of `column` to `out` from `count` on, and says where they end.
