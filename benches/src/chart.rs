@@ -19,10 +19,9 @@ pub fn draw(worlds: &[&str], results: &[Standings]) -> Result<String> {
     {
         let page = SVGBackend::with_string(&mut svg, SIZE).into_drawing_area();
         page.fill(&WHITE)?;
-        let page = page.margin(8, 4, 0, 8).titled(
-            "Milliseconds a tick, on one thread (logarithmic; less is better)",
-            font(19),
-        )?;
+        let page = page
+            .margin(8, 4, 0, 8)
+            .titled("Milliseconds a tick, on one thread (logarithmic; less is better)", font(19))?;
         let (_, panels) = page.split_horizontally(NAMES_WIDTH);
         for (column, panel) in panels.split_evenly((1, worlds.len())).iter().enumerate() {
             let rows = &results[column].0;

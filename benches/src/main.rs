@@ -21,23 +21,15 @@ fn main() -> Result<()> {
     {
         return profile(world);
     }
-    let write = arguments
-        .extract_if(.., |argument| argument == "--write")
-        .count()
-        > 0;
+    let write = arguments.extract_if(.., |argument| argument == "--write").count() > 0;
     ensure!(
         !write || cfg!(feature = "peers"),
         "--write needs --features peers: the page shows them"
     );
-    ensure!(
-        !cfg!(debug_assertions),
-        "a debug build measures nothing of use: add --release"
-    );
+    ensure!(!cfg!(debug_assertions), "a debug build measures nothing of use: add --release");
 
-    let mut chosen: Vec<&Section> = arguments
-        .iter()
-        .map(|name| section(name))
-        .collect::<Result<_>>()?;
+    let mut chosen: Vec<&Section> =
+        arguments.iter().map(|name| section(name)).collect::<Result<_>>()?;
     if chosen.is_empty() {
         chosen.extend(SECTIONS);
     }
@@ -53,16 +45,13 @@ fn main() -> Result<()> {
 }
 
 fn section(name: &str) -> Result<&'static Section> {
-    SECTIONS
-        .iter()
-        .find(|section| section.0 == name)
-        .with_context(|| {
-            let names: Vec<&str> = SECTIONS.iter().map(|section| section.0).collect();
-            format!(
-                "no section {name:?}\nusage: [--write] [{}]...\n       --profile WORLD",
-                names.join(" | ")
-            )
-        })
+    SECTIONS.iter().find(|section| section.0 == name).with_context(|| {
+        let names: Vec<&str> = SECTIONS.iter().map(|section| section.0).collect();
+        format!(
+            "no section {name:?}\nusage: [--write] [{}]...\n       --profile WORLD",
+            names.join(" | ")
+        )
+    })
 }
 
 /// Runs the hub alone for three seconds, so that a profiler sees nothing else.

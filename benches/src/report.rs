@@ -17,9 +17,7 @@ impl Display for Report {
             targets.row(&target.name, target.cells());
         }
         let tables = self.tables.iter().chain([&targets]);
-        tables
-            .filter(|table| table.rows.len() > 1)
-            .try_for_each(|table| writeln!(out, "{table}"))
+        tables.filter(|table| table.rows.len() > 1).try_for_each(|table| writeln!(out, "{table}"))
     }
 }
 
@@ -30,24 +28,18 @@ pub struct Table {
 
 impl Table {
     pub fn new<'a>(header: impl IntoIterator<Item = &'a str>) -> Self {
-        Self {
-            rows: vec![header.into_iter().map(String::from).collect()],
-        }
+        Self { rows: vec![header.into_iter().map(String::from).collect()] }
     }
 
     pub fn row(&mut self, name: &str, cells: impl IntoIterator<Item = String>) {
-        self.rows
-            .push([name.to_owned()].into_iter().chain(cells).collect());
+        self.rows.push([name.to_owned()].into_iter().chain(cells).collect());
     }
 }
 
 impl Display for Table {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let width = |column: usize| {
-            self.rows
-                .iter()
-                .map(|row| row[column].chars().count())
-                .fold(3, usize::max)
+            self.rows.iter().map(|row| row[column].chars().count()).fold(3, usize::max)
         };
         let widths: Vec<usize> = (0..self.rows[0].len()).map(width).collect();
         for (index, row) in self.rows.iter().enumerate() {
@@ -57,9 +49,7 @@ impl Display for Table {
             }
             if index == 0 {
                 write!(out, "\n| {:-<1$} |", "", widths[0])?;
-                widths[1..]
-                    .iter()
-                    .try_for_each(|width| write!(out, " {:->width$} |", ":"))?;
+                widths[1..].iter().try_for_each(|width| write!(out, " {:->width$} |", ":"))?;
             }
             writeln!(out)?;
         }
@@ -81,21 +71,11 @@ enum Bound {
 
 impl Target {
     pub fn at_least(name: impl Into<String>, ratio: f64, bound: f64) -> Self {
-        Self {
-            name: name.into(),
-            measured: ratio,
-            bound: Bound::AtLeast(bound),
-            unit: "×",
-        }
+        Self { name: name.into(), measured: ratio, bound: Bound::AtLeast(bound), unit: "×" }
     }
 
     pub fn at_most(name: impl Into<String>, ratio: f64, bound: f64) -> Self {
-        Self {
-            name: name.into(),
-            measured: ratio,
-            bound: Bound::AtMost(bound),
-            unit: "×",
-        }
+        Self { name: name.into(), measured: ratio, bound: Bound::AtMost(bound), unit: "×" }
     }
 
     /// For a figure that is no ratio.

@@ -47,10 +47,7 @@ fn self_signed() -> Result<(TlsAcceptor, TlsConnector), Box<dyn Error>> {
     let identity = rcgen::generate_simple_self_signed(["localhost".to_owned()])?;
     let mut roots = RootCertStore::empty();
     roots.add(identity.cert.der().clone())?;
-    #[allow(
-        deprecated,
-        reason = "for post-quantum key exchange, take `aws_lc_rs` instead"
-    )]
+    #[allow(deprecated, reason = "for post-quantum key exchange, take `aws_lc_rs` instead")]
     let provider = Arc::new(ring::default_provider());
     let server = ServerConfig::builder_with_provider(provider.clone())
         .with_safe_default_protocol_versions()?
@@ -81,19 +78,11 @@ async fn main() -> Result<(), Box<dyn Error>> {
     let name = ServerName::try_from("localhost")?;
     let mut client = Client::<Events, Commands>::builder()
         .token("open sesame")
-        .connect_tcp_with(listener.local_addr(), |stream| {
-            client_tls.connect(name, stream)
-        })
+        .connect_tcp_with(listener.local_addr(), |stream| client_tls.connect(name, stream))
         .await?;
-    client.send(&Say {
-        text: "hello, in private".into(),
-    })?;
+    client.send(&Say { text: "hello, in private".into() })?;
     let listening = tokio::spawn(async move {
-        if let Ok(Incoming::Event {
-            event: Events::Said(said),
-            ..
-        }) = client.recv().await
-        {
+        if let Ok(Incoming::Event { event: Events::Said(said), .. }) = client.recv().await {
             println!("account {} said {:?}", said.account, said.text);
         }
         client.close().await;
@@ -105,22 +94,11 @@ async fn main() -> Result<(), Box<dyn Error>> {
         clock.tick().await;
         while let Some(input) = hub.next_input() {
             match input {
-                Input::Joined {
-                    session,
-                    auth: Account(account),
-                    ..
-                } => {
+                Input::Joined { session, auth: Account(account), .. } => {
                     accounts.insert(session, account);
                 }
-                Input::Command {
-                    session,
-                    command: Commands::Say(Say { text }),
-                    ..
-                } => {
-                    hub.emit(&Said {
-                        account: accounts[&session],
-                        text,
-                    });
+                Input::Command { session, command: Commands::Say(Say { text }), .. } => {
+                    hub.emit(&Said { account: accounts[&session], text });
                 }
                 Input::Left { session, .. } => {
                     accounts.remove(&session);

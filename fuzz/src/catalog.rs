@@ -37,9 +37,5 @@ pub(crate) fn of_one(sample: &Sample) -> Vec<u8> {
 pub fn seeds() -> Vec<Vec<u8>> {
     let with_commands =
         Catalog::of::<crate::client_messages::Events, crate::client_messages::Commands>();
-    SAMPLES
-        .iter()
-        .map(of_one)
-        .chain([with_commands.to_json().into_bytes()])
-        .collect()
+    SAMPLES.iter().map(of_one).chain([with_commands.to_json().into_bytes()]).collect()
 }

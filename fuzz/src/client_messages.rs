@@ -69,30 +69,20 @@ pub fn run(input: &[u8]) {
     let Some((&mode, input)) = input.split_first() else {
         return;
     };
-    let mut stream = if mode & GREETED == 0 {
-        Vec::new()
-    } else {
-        framed(HELLO)
-    };
+    let mut stream = if mode & GREETED == 0 { Vec::new() } else { framed(HELLO) };
     if mode & RAW == 0 {
         stream.extend(pieces(input).flat_map(framed));
     } else {
         stream.extend(input);
     }
     let write_bytes = usize::from(mode >> 2).max(stream.len() / 32) + 1;
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_time()
-        .start_paused(true)
-        .build();
-    runtime
-        .expect("a runtime")
-        .block_on(serve(&stream, write_bytes));
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build();
+    runtime.expect("a runtime").block_on(serve(&stream, write_bytes));
 }
 
 async fn serve(stream: &[u8], write_bytes: usize) {
-    let config = Config::default()
-        .max_message_bytes(256)
-        .max_inbound_bytes_per_second(1024);
+    let config = Config::default().max_message_bytes(256).max_inbound_bytes_per_second(1024);
     let mut hub = Hub::<Events, Commands>::new(config).expect("valid settings");
     hub.spawn(EntityId::new(7));
     let (near, mut far) = tokio::io::duplex(1 << 20);
@@ -121,12 +111,7 @@ async fn serve(stream: &[u8], write_bytes: usize) {
         client.receive(message, Duration::ZERO);
     }
     while let Ok(Some(_)) = client.next_incoming() {}
-    assert!(
-        client
-            .closed()
-            .is_none_or(|closed| closed.cause == CloseCause::Server),
-        "{client:?}"
-    );
+    assert!(client.closed().is_none_or(|closed| closed.cause == CloseCause::Server), "{client:?}");
 }
 
 fn play(hub: &mut Hub<Events, Commands>, present: &mut Option<SessionId>) {
@@ -134,9 +119,7 @@ fn play(hub: &mut Hub<Events, Commands>, present: &mut Option<SessionId>) {
         match input {
             Input::Joined { session, .. } => assert_eq!(present.replace(session), None),
             Input::Left { session, .. } => assert_eq!(present.take(), Some(session)),
-            Input::Command {
-                session, command, ..
-            } => {
+            Input::Command { session, command, .. } => {
                 assert_eq!(*present, Some(session));
                 if let Commands::Say(Say { text, to }) = command {
                     assert!([EntityId::new(7), EntityId::NONE].contains(&to));
@@ -157,16 +140,8 @@ pub fn seeds() -> Vec<Vec<u8>> {
         Some(Order::Go([1.0, 2.0])),
         Some(Order::Stop),
     ];
-    let act = to_bytes(&Act {
-        orders,
-        delay: -300,
-    })
-    .expect("it fits");
-    let say = to_bytes(&Say {
-        text: "héllo".into(),
-        to: EntityId::new(1),
-    })
-    .expect("it fits");
+    let act = to_bytes(&Act { orders, delay: -300 }).expect("it fits");
+    let say = to_bytes(&Say { text: "héllo".into(), to: EntityId::new(1) }).expect("it fits");
     let commands = [&[5, 0][..], &act, &[1], &say].concat();
     let messages: [&[u8]; 7] = [
         HELLO,

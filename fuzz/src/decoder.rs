@@ -19,10 +19,7 @@ pub fn run(input: &[u8]) {
     // Only a NaN, and a rotation whose largest component is in doubt, have several encodings.
     if !(name.starts_with("Quat") || name == "Nested") {
         assert_eq!(second, value, "{name}");
-        assert!(
-            again == bytes || value["value"].to_string().contains("NaN"),
-            "{name}: {value}"
-        );
+        assert!(again == bytes || value["value"].to_string().contains("NaN"), "{name}: {value}");
     }
 }
 

@@ -12,9 +12,7 @@ use std::path::Path;
 
 /// Writes `seeds` into the corpus of `target`, which libFuzzer is about to read.
 pub fn sow(target: &str, seeds: Vec<Vec<u8>>) {
-    let corpus = Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("corpus")
-        .join(target);
+    let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus").join(target);
     fs::create_dir_all(&corpus).expect("the corpus can be made");
     for (index, seed) in seeds.iter().enumerate() {
         fs::write(corpus.join(format!("seed-{index}")), seed).expect("the corpus is writable");

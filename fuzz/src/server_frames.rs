@@ -79,9 +79,7 @@ pub fn run(input: &[u8]) {
 }
 
 fn feed<'a, Events: EventSet>(welcome: Option<&[u8]>, messages: impl Iterator<Item = &'a [u8]>) {
-    let mut core = ClientBuilder::<Events>::default()
-        .max_inbox_bytes(256)
-        .into_core();
+    let mut core = ClientBuilder::<Events>::default().max_inbox_bytes(256).into_core();
     assert_eq!(core.next_message().map(|hello| hello[0]), Some(1));
     if let Some(welcome) = welcome {
         core.receive(welcome, Duration::ZERO);
@@ -112,20 +110,10 @@ pub fn seeds() -> Vec<Vec<u8>> {
         let fields = crate::encoding(sample, &mut rng);
         let catalog = crate::catalog::of_one(sample);
         seeds.extend([
-            [
-                vec![BARE],
-                piece(&welcome(&catalog)),
-                conversation(0, &fields),
-            ]
-            .concat(),
+            [vec![BARE], piece(&welcome(&catalog)), conversation(0, &fields)].concat(),
             [vec![SAME_SCHEMA], conversation(tag, &fields)].concat(),
             [vec![OTHER_SCHEMA], conversation(tag, &fields)].concat(),
-            [
-                vec![GIVEN_CATALOG],
-                piece(&catalog),
-                conversation(0, &fields),
-            ]
-            .concat(),
+            [vec![GIVEN_CATALOG], piece(&catalog), conversation(0, &fields)].concat(),
         ]);
     }
     seeds

@@ -23,10 +23,7 @@ pub(crate) fn for_each(
         Meta::Path(_) => return,
         Meta::List(list) => list,
         Meta::NameValue(pair) => {
-            return errors.add(
-                pair.eq_token,
-                "write this attribute's arguments in parentheses",
-            );
+            return errors.add(pair.eq_token, "write this attribute's arguments in parentheses");
         }
     };
     let outcome = list.parse_args_with(|input: ParseStream| {
@@ -58,12 +55,8 @@ pub(crate) fn key(input: ParseStream) -> Result<Ident> {
 
 /// Reads `= value`. `example` is a value to show if there is none, or a malformed one.
 pub(crate) fn value<T: Parse>(key: &Ident, input: ParseStream, example: &str) -> Result<T> {
-    let remedy = |span| {
-        Error::new(
-            span,
-            format!("`{key}` takes a value, as in `{key} = {example}`"),
-        )
-    };
+    let remedy =
+        |span| Error::new(span, format!("`{key}` takes a value, as in `{key} = {example}`"));
     if input.parse::<Token![=]>().is_err() || at_end(input) {
         return Err(remedy(key.span()));
     }
@@ -74,20 +67,14 @@ pub(crate) fn value<T: Parse>(key: &Ident, input: ParseStream, example: &str) ->
 /// Checks that nothing follows `key`.
 pub(crate) fn flag(key: &Ident, input: ParseStream) -> Result<()> {
     if input.peek(Token![=]) || input.peek(syn::token::Paren) {
-        return Err(Error::new(
-            key.span(),
-            format!("`{key}` takes no value: write it alone"),
-        ));
+        return Err(Error::new(key.span(), format!("`{key}` takes no value: write it alone")));
     }
     Ok(())
 }
 
 pub(crate) fn set_once<T>(place: &mut Option<Keyed<T>>, key: Ident, value: T) -> Result<()> {
     if place.is_some() {
-        return Err(Error::new(
-            key.span(),
-            format!("`{key}` is given twice: keep one"),
-        ));
+        return Err(Error::new(key.span(), format!("`{key}` is given twice: keep one")));
     }
     *place = Some(Keyed { key, value });
     Ok(())
@@ -105,11 +92,9 @@ pub(crate) fn ungrouped(expr: &Expr) -> &Expr {
 pub(crate) fn literal(expr: &Expr) -> Option<(&syn::Lit, bool)> {
     match ungrouped(expr) {
         Expr::Lit(literal) => Some((&literal.lit, false)),
-        Expr::Unary(syn::ExprUnary {
-            op: syn::UnOp::Neg(_),
-            expr,
-            ..
-        }) => literal(expr).map(|(literal, negative)| (literal, !negative)),
+        Expr::Unary(syn::ExprUnary { op: syn::UnOp::Neg(_), expr, .. }) => {
+            literal(expr).map(|(literal, negative)| (literal, !negative))
+        }
         _ => None,
     }
 }

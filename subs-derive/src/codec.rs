@@ -24,16 +24,8 @@ const PLAIN: &[&str] = &[
 /// Each with its parameters, and how they are shown.
 const WITH_ARGUMENTS: &[(&str, &[Parameter], &str)] = &[
     ("Bits", &[Parameter::Bits { least: 1, most: 64 }], "bits"),
-    (
-        "Range",
-        &[Parameter::Integer, Parameter::Integer],
-        "min, max",
-    ),
-    (
-        "Quant",
-        &[Parameter::Float, Parameter::Float, STEP_BITS],
-        "min, max, bits",
-    ),
+    ("Range", &[Parameter::Integer, Parameter::Integer], "min, max"),
+    ("Quant", &[Parameter::Float, Parameter::Float, STEP_BITS], "min, max, bits"),
     ("Unorm", &[STEP_BITS], "bits"),
     ("Snorm", &[STEP_BITS], "bits"),
     ("Angle", &[STEP_BITS], "bits"),
@@ -59,10 +51,7 @@ impl Codec {
 
     pub(crate) fn parse(expr: Expr) -> Result<Self> {
         let (head, arguments) = match ungrouped(&expr) {
-            Expr::Call(call) => (
-                ungrouped(&call.func),
-                Some(call.args.iter().cloned().collect()),
-            ),
+            Expr::Call(call) => (ungrouped(&call.func), Some(call.args.iter().cloned().collect())),
             other => (other, None),
         };
         let Expr::Path(path) = head else {
@@ -80,11 +69,7 @@ impl Codec {
 }
 
 fn names() -> Vec<&'static str> {
-    PLAIN
-        .iter()
-        .copied()
-        .chain(WITH_ARGUMENTS.iter().map(|(name, ..)| *name))
-        .collect()
+    PLAIN.iter().copied().chain(WITH_ARGUMENTS.iter().map(|(name, ..)| *name)).collect()
 }
 
 /// Tells `POSITION` from `U16` and `U12`.
@@ -105,10 +90,7 @@ impl BuiltIn {
                 let message = format!("`{name}` takes no arguments: write `codec = {name}`");
                 return Err(Error::new_spanned(whole, message));
             }
-            return Ok(Self {
-                name: name.clone(),
-                arguments: Vec::new(),
-            });
+            return Ok(Self { name: name.clone(), arguments: Vec::new() });
         }
         let Some((_, parameters, shown)) = WITH_ARGUMENTS.iter().find(|(known, ..)| *known == text)
         else {
@@ -126,10 +108,7 @@ impl BuiltIn {
         for (parameter, argument) in &arguments {
             check_literal(name, *parameter, argument)?;
         }
-        Ok(Self {
-            name: name.clone(),
-            arguments,
-        })
+        Ok(Self { name: name.clone(), arguments })
     }
 }
 
@@ -137,10 +116,7 @@ fn remedy(typed: &str) -> String {
     match width(typed) {
         Some(bits @ 1..=64) if !typed.starts_with('F') => format!("did you mean `Bits({bits})`?"),
         _ if closest(typed, &names()).is_some() => suggest(typed, &names()),
-        _ => format!(
-            "{}, or a `Codec` constant named in capitals",
-            suggest(typed, &names())
-        ),
+        _ => format!("{}, or a `Codec` constant named in capitals", suggest(typed, &names())),
     }
 }
 
@@ -154,9 +130,7 @@ fn check_literal(codec: &Ident, parameter: Parameter, argument: &Expr) -> Result
         }
         (Parameter::Bits { least, most }, Lit::Int(bits))
             if !is_negative
-                && bits
-                    .base10_parse()
-                    .is_ok_and(|bits| (least..=most).contains(&bits)) =>
+                && bits.base10_parse().is_ok_and(|bits| (least..=most).contains(&bits)) =>
         {
             return Ok(());
         }

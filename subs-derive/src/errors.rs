@@ -22,10 +22,7 @@ impl Errors {
     }
 
     pub(crate) fn into_tokens(self) -> TokenStream {
-        self.0
-            .into_iter()
-            .map(syn::Error::into_compile_error)
-            .collect()
+        self.0.into_iter().map(syn::Error::into_compile_error).collect()
     }
 }
 
@@ -36,11 +33,7 @@ pub(crate) fn closest<'a>(typed: &str, names: &[&'a str]) -> Option<&'a str> {
         let extends = |long: &str, short: &str| short.len() >= 3 && long.starts_with(short);
         distance(name) <= typed.len().max(3) / 3 || extends(typed, name) || extends(name, typed)
     };
-    names
-        .iter()
-        .copied()
-        .filter(is_slip)
-        .min_by_key(|name| distance(name))
+    names.iter().copied().filter(is_slip).min_by_key(|name| distance(name))
 }
 
 /// The remedy for an unknown name: the likely one, or else all of them.

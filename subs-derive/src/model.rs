@@ -59,11 +59,8 @@ impl<'a> Event<'a> {
             Data::Struct(data) => Some(&data.fields),
             _ => None,
         };
-        let route = Route::parse(
-            &input.attrs,
-            matches!(syntax, Some(syn::Fields::Unnamed(_))),
-            errors,
-        );
+        let route =
+            Route::parse(&input.attrs, matches!(syntax, Some(syn::Fields::Unnamed(_))), errors);
         Self {
             input,
             options,
@@ -90,16 +87,8 @@ impl<'a> Value<'a> {
                 .collect(),
             Data::Union(_) => Vec::new(),
         };
-        let is_also_event = input
-            .attrs
-            .iter()
-            .any(|attribute| Kind::of(attribute).is_some());
-        Self {
-            input,
-            options,
-            records,
-            is_also_event,
-        }
+        let is_also_event = input.attrs.iter().any(|attribute| Kind::of(attribute).is_some());
+        Self { input, options, records, is_also_event }
     }
 }
 
@@ -122,11 +111,7 @@ impl<'a> Set<'a> {
                 });
             }
         }
-        Self {
-            input,
-            options,
-            variants,
-        }
+        Self { input, options, variants }
     }
 }
 
@@ -139,25 +124,14 @@ impl<'a> Record<'a> {
         let fields = syntax.iter().zip(syntax.members()).map(|(syntax, member)| {
             let earlier_errors = errors.count();
             let options = FieldOptions::parse(&syntax.attrs, errors);
-            Field {
-                syntax,
-                member,
-                options,
-                is_refused: errors.count() > earlier_errors,
-            }
+            Field { syntax, member, options, is_refused: errors.count() > earlier_errors }
         });
-        Self {
-            variant,
-            syntax,
-            fields: fields.collect(),
-        }
+        Self { variant, syntax, fields: fields.collect() }
     }
 
     /// The wire name of a variant.
     pub(crate) fn wire_name(&self) -> Option<String> {
-        self.variant
-            .as_ref()
-            .map(|(ident, options)| wire_name(ident, options))
+        self.variant.as_ref().map(|(ident, options)| wire_name(ident, options))
     }
 }
 
@@ -184,10 +158,7 @@ impl Field<'_> {
 }
 
 fn wire_name(ident: &Ident, options: &NetOptions) -> String {
-    options
-        .name
-        .as_ref()
-        .map_or_else(|| ident.unraw().to_string(), |name| name.value.value())
+    options.name.as_ref().map_or_else(|| ident.unraw().to_string(), |name| name.value.value())
 }
 
 pub(crate) fn member_name(member: &Member) -> String {

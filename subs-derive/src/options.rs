@@ -8,9 +8,8 @@ use crate::codec::Codec;
 use crate::errors::{Errors, suggest};
 
 const NET_KEYS: &[&str] = &["name", "crate", "reliable", "unreliable"];
-const FIELD_KEYS: &[&str] = &[
-    "codec", "max", "saturate", "entity", "via", "default", "name", "ignore",
-];
+const FIELD_KEYS: &[&str] =
+    &["codec", "max", "saturate", "entity", "via", "default", "name", "ignore"];
 
 /// What `#[net(…)]` says of a type or a variant.
 #[derive(Default)]
@@ -28,10 +27,7 @@ impl NetOptions {
             if attribute.path().is_ident("net") {
                 arguments::for_each(attribute, errors, |input| options.read(input));
             } else if attribute.path().is_ident("field") {
-                errors.add(
-                    attribute.path(),
-                    "`#[field]` goes on a field: move it there",
-                );
+                errors.add(attribute.path(), "`#[field]` goes on a field: move it there");
             }
         }
         options
@@ -41,11 +37,9 @@ impl NetOptions {
         let key = arguments::key(input)?;
         match key.to_string().as_str() {
             "name" => set_once(&mut self.name, key.clone(), wire_name(&key, input)?),
-            "crate" => set_once(
-                &mut self.runtime,
-                key.clone(),
-                value(&key, input, "my_engine::subs")?,
-            ),
+            "crate" => {
+                set_once(&mut self.runtime, key.clone(), value(&key, input, "my_engine::subs")?)
+            }
             "reliable" => set_once(&mut self.reliable, key.clone(), flag(&key, input)?),
             "unreliable" => set_once(&mut self.unreliable, key.clone(), flag(&key, input)?),
             other if FIELD_KEYS.contains(&other) => Err(Error::new(
@@ -54,10 +48,7 @@ impl NetOptions {
             )),
             other => Err(Error::new(
                 key.span(),
-                format!(
-                    "`#[net]` has no option `{key}`: {}",
-                    suggest(other, NET_KEYS)
-                ),
+                format!("`#[net]` has no option `{key}`: {}", suggest(other, NET_KEYS)),
             )),
         }
     }
@@ -98,19 +89,14 @@ impl FieldOptions {
                 arguments::for_each(attribute, errors, |input| options.read(input));
             } else if name == "ignore" {
                 if !matches!(attribute.meta, Meta::Path(_)) {
-                    errors.add(
-                        &attribute.meta,
-                        "`#[ignore]` takes no arguments: write it alone",
-                    );
+                    errors.add(&attribute.meta, "`#[ignore]` takes no arguments: write it alone");
                 } else if let Err(error) = set_once(&mut options.ignore, name.clone(), Ignore::Bare)
                 {
                     errors.push(error);
                 }
             } else if name == "net" {
-                errors.add(
-                    name,
-                    "`#[net]` goes on the type: a field's options go in `#[field(…)]`",
-                );
+                errors
+                    .add(name, "`#[net]` goes on the type: a field's options go in `#[field(…)]`");
             } else {
                 continue;
             }
@@ -122,17 +108,13 @@ impl FieldOptions {
     fn read(&mut self, input: ParseStream) -> Result<()> {
         let key = arguments::key(input)?;
         match key.to_string().as_str() {
-            "codec" => set_once(
-                &mut self.codec,
-                key.clone(),
-                Codec::parse(value(&key, input, "U16")?)?,
-            ),
+            "codec" => {
+                set_once(&mut self.codec, key.clone(), Codec::parse(value(&key, input, "U16")?)?)
+            }
             "max" => set_once(&mut self.max, key.clone(), count(&key, input, "64")?),
             "saturate" => set_once(&mut self.saturate, key.clone(), flag(&key, input)?),
             "entity" => {
-                let mapper = input
-                    .peek(Token![=])
-                    .then(|| value(&key, input, "MyMapper"));
+                let mapper = input.peek(Token![=]).then(|| value(&key, input, "MyMapper"));
                 set_once(&mut self.entity, key, mapper.transpose()?)
             }
             "via" => set_once(&mut self.via, key.clone(), value(&key, input, "[f32; 3]")?),
@@ -179,10 +161,7 @@ fn wire_name(key: &Ident, input: ParseStream) -> Result<LitStr> {
     let name: LitStr = value(key, input, "\"OnTheWire\"")?;
     let text = name.value();
     if text.is_empty() || text.chars().any(char::is_control) {
-        return Err(Error::new(
-            name.span(),
-            "a wire name is one or more printable characters",
-        ));
+        return Err(Error::new(name.span(), "a wire name is one or more printable characters"));
     }
     Ok(name)
 }

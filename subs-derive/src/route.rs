@@ -90,9 +90,8 @@ impl Route {
         is_tuple: bool,
         errors: &mut Errors,
     ) -> Option<Self> {
-        let mut routes = attributes
-            .iter()
-            .filter_map(|attribute| Some((Kind::of(attribute)?, attribute)));
+        let mut routes =
+            attributes.iter().filter_map(|attribute| Some((Kind::of(attribute)?, attribute)));
         let (kind, attribute) = routes.next()?;
         for (_, extra) in routes {
             let first = kind.name();
@@ -129,16 +128,10 @@ impl Route {
     /// Every field that the route reads.
     pub(crate) fn members(&self) -> impl Iterator<Item = &Member> {
         let radius = match &self.radius {
-            Some(Keyed {
-                value: Radius::Field(member),
-                ..
-            }) => Some(member),
+            Some(Keyed { value: Radius::Field(member), .. }) => Some(member),
             _ => None,
         };
-        let others = [&self.space, &self.except]
-            .into_iter()
-            .flatten()
-            .map(|option| &option.value);
+        let others = [&self.space, &self.except].into_iter().flatten().map(|option| &option.value);
         self.subjects.iter().chain(radius).chain(others)
     }
 
@@ -157,21 +150,11 @@ impl Route {
                 key.clone(),
                 radius(value(&key, input, "80.0")?, is_tuple)?,
             ),
-            "space" => set_once(
-                &mut self.space,
-                key.clone(),
-                member(&value(&key, input, "map")?)?,
-            ),
-            "except" => set_once(
-                &mut self.except,
-                key.clone(),
-                member(&value(&key, input, "attacker")?)?,
-            ),
-            _ => set_once(
-                &mut self.per_second,
-                key.clone(),
-                options::count(&key, input, "30")?,
-            ),
+            "space" => set_once(&mut self.space, key.clone(), member(&value(&key, input, "map")?)?),
+            "except" => {
+                set_once(&mut self.except, key.clone(), member(&value(&key, input, "attacker")?)?)
+            }
+            _ => set_once(&mut self.per_second, key.clone(), options::count(&key, input, "30")?),
         }
     }
 
@@ -215,34 +198,22 @@ impl Route {
 
 /// Whether there is a misspelt route, which rustc reports itself, with the likely name.
 pub(crate) fn has_misspelt(attributes: &[Attribute]) -> bool {
-    let is_near = |name: &str| {
-        Kind::ALL
-            .iter()
-            .any(|kind| strsim::osa_distance(name, kind.name()) <= 2)
-    };
-    let mut written = attributes
-        .iter()
-        .filter_map(|attribute| attribute.path().get_ident());
+    let is_near =
+        |name: &str| Kind::ALL.iter().any(|kind| strsim::osa_distance(name, kind.name()) <= 2);
+    let mut written = attributes.iter().filter_map(|attribute| attribute.path().get_ident());
     written.any(|name| is_near(&name.to_string()))
 }
 
 fn member(expr: &Expr) -> Result<Member> {
     let member = match ungrouped(expr) {
         Expr::Path(path) => path.path.get_ident().cloned().map(Member::Named),
-        Expr::Lit(syn::ExprLit {
-            lit: Lit::Int(index),
-            ..
-        }) => Some(Member::Unnamed(Index {
-            index: index.base10_parse()?,
-            span: index.span(),
-        })),
+        Expr::Lit(syn::ExprLit { lit: Lit::Int(index), .. }) => {
+            Some(Member::Unnamed(Index { index: index.base10_parse()?, span: index.span() }))
+        }
         _ => None,
     };
     member.ok_or_else(|| {
-        Error::new_spanned(
-            expr,
-            "expected the bare name of one of this struct's fields",
-        )
+        Error::new_spanned(expr, "expected the bare name of one of this struct's fields")
     })
 }
 

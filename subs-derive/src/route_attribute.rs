@@ -17,33 +17,21 @@ use crate::route::Kind;
 pub(crate) fn expand(kind: Kind, arguments: TokenStream, item: TokenStream) -> TokenStream {
     let name = kind.name();
     let Ok(mut input) = syn::parse2::<DeriveInput>(item.clone()) else {
-        let error = error(format!(
-            "`#[{name}]` goes on a struct, below `#[derive(NetEvent)]`"
-        ));
+        let error = error(format!("`#[{name}]` goes on a struct, below `#[derive(NetEvent)]`"));
         return quote!(#error #item);
     };
     if let Some(derive) = input.attrs.iter().position(derives_event) {
-        let error = error(format!(
-            "`#[{name}]` belongs below `#[derive(NetEvent)]`: move it there"
-        ));
+        let error =
+            error(format!("`#[{name}]` belongs below `#[derive(NetEvent)]`: move it there"));
         // Go on as if it stood there, so that nothing else is reported.
-        if !input.attrs[derive..]
-            .iter()
-            .any(|attribute| Kind::of(attribute).is_some())
-        {
+        if !input.attrs[derive..].iter().any(|attribute| Kind::of(attribute).is_some()) {
             let (runtime, name) = (runtime(&input), Ident::new(name, Span::call_site()));
-            input
-                .attrs
-                .insert(derive + 1, parse_quote!(#[#runtime::#name(#arguments)]));
+            input.attrs.insert(derive + 1, parse_quote!(#[#runtime::#name(#arguments)]));
         }
         return quote!(#error #input);
     }
     let direction = direction(&input, &runtime(&input), kind);
-    let item = if strip(&mut input) {
-        input.into_token_stream()
-    } else {
-        item
-    };
+    let item = if strip(&mut input) { input.into_token_stream() } else { item };
     quote!(#item #direction)
 }
 
@@ -57,11 +45,7 @@ fn runtime(input: &DeriveInput) -> TokenStream {
 }
 
 fn derives_event(attribute: &Attribute) -> bool {
-    let is_event = |path: &Path| {
-        path.segments
-            .last()
-            .is_some_and(|last| last.ident == "NetEvent")
-    };
+    let is_event = |path: &Path| path.segments.last().is_some_and(|last| last.ident == "NetEvent");
     attribute.path().is_ident("derive")
         && attribute
             .parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated)
@@ -70,16 +54,11 @@ fn derives_event(attribute: &Attribute) -> bool {
 
 /// Removes the `#[ignore]`s, and any further routes, which the derive has refused. Tells if it did.
 fn strip(input: &mut DeriveInput) -> bool {
-    let mut removed = input
-        .attrs
-        .extract_if(.., |attribute| Kind::of(attribute).is_some())
-        .count();
+    let mut removed = input.attrs.extract_if(.., |attribute| Kind::of(attribute).is_some()).count();
     if let Data::Struct(data) = &mut input.data {
         for field in &mut data.fields {
-            removed += field
-                .attrs
-                .extract_if(.., |attribute| attribute.path().is_ident("ignore"))
-                .count();
+            removed +=
+                field.attrs.extract_if(.., |attribute| attribute.path().is_ident("ignore")).count();
         }
     }
     removed > 0

@@ -13,12 +13,7 @@ use crate::options::{Ignore, NetOptions};
 use crate::route::{self, Kind, Route};
 
 pub(crate) fn event(event: &mut Event, errors: &mut Errors) {
-    let Event {
-        input,
-        options,
-        route,
-        record,
-    } = event;
+    let Event { input, options, route, record } = event;
     let Some(record) = record else {
         let (keyword, message) = match &input.data {
             Data::Enum(data) => (
@@ -40,10 +35,8 @@ pub(crate) fn event(event: &mut Event, errors: &mut Errors) {
     }
     delivery(options, route.as_ref(), errors);
     for field in &mut record.fields {
-        let is_routed = route
-            .iter()
-            .flat_map(Route::members)
-            .any(|member| field.is_named_by(member));
+        let is_routed =
+            route.iter().flat_map(Route::members).any(|member| field.is_named_by(member));
         refuse_on_error(field, errors, |field, errors| {
             field_options(field, is_routed, errors);
             field_type(field, &input.ident, errors);
@@ -57,19 +50,11 @@ pub(crate) fn event(event: &mut Event, errors: &mut Errors) {
 }
 
 pub(crate) fn value(value: &mut Value, errors: &mut Errors) {
-    let Value {
-        input,
-        options,
-        records,
-        is_also_event,
-    } = value;
+    let Value { input, options, records, is_also_event } = value;
     match &input.data {
         Data::Union(_) => errors.add(keyword(&input.data), "a union cannot travel: use an enum"),
         Data::Enum(_) if records.is_empty() => {
-            errors.add(
-                &input.ident,
-                "an enum without variants has no value to send: add one",
-            );
+            errors.add(&input.ident, "an enum without variants has no value to send: add one");
         }
         _ => {}
     }
@@ -84,11 +69,7 @@ pub(crate) fn value(value: &mut Value, errors: &mut Errors) {
     let mut variant_names = HashMap::new();
     for record in records {
         if let (Some((ident, options)), Some(name)) = (&record.variant, record.wire_name()) {
-            refuse(
-                &options.runtime,
-                "`crate` goes on the enum, not on a variant",
-                errors,
-            );
+            refuse(&options.runtime, "`crate` goes on the enum, not on a variant", errors);
             refuse_delivery(options, errors);
             if let Some(first) = variant_names.insert(name.clone(), *ident) {
                 let at = options
@@ -117,11 +98,7 @@ pub(crate) fn value(value: &mut Value, errors: &mut Errors) {
 }
 
 pub(crate) fn set(set: &mut Set, errors: &mut Errors) {
-    let Set {
-        input,
-        options,
-        variants,
-    } = set;
+    let Set { input, options, variants } = set;
     if !matches!(input.data, Data::Enum(_)) {
         let message =
             "a set is an enum with one event in each variant; for an event, derive `NetEvent`";
@@ -138,11 +115,7 @@ pub(crate) fn set(set: &mut Set, errors: &mut Errors) {
     for variant in variants {
         let name = &variant.syntax.ident;
         refuse_event_options(&variant.options, errors);
-        refuse(
-            &variant.options.runtime,
-            "`crate` goes on the enum, not on a variant",
-            errors,
-        );
+        refuse(&variant.options.runtime, "`crate` goes on the enum, not on a variant", errors);
         let Some(event) = variant.event else {
             errors.add(
                 name,
@@ -181,14 +154,8 @@ fn refuse<T>(option: &Option<Keyed<T>>, message: &str, errors: &mut Errors) {
 }
 
 fn refuse_delivery(options: &NetOptions, errors: &mut Errors) {
-    for key in [key(&options.reliable), key(&options.unreliable)]
-        .into_iter()
-        .flatten()
-    {
-        errors.add(
-            key,
-            format!("`{key}` is an option of an event: put it on the event's struct"),
-        );
+    for key in [key(&options.reliable), key(&options.unreliable)].into_iter().flatten() {
+        errors.add(key, format!("`{key}` is an option of an event: put it on the event's struct"));
     }
 }
 
@@ -213,10 +180,7 @@ fn refuse_on_error(
 
 fn delivery(options: &NetOptions, route: Option<&Route>, errors: &mut Errors) {
     if route.is_some_and(|route| route.kind == Kind::Server) {
-        for key in [key(&options.reliable), key(&options.unreliable)]
-            .into_iter()
-            .flatten()
-        {
+        for key in [key(&options.reliable), key(&options.unreliable)].into_iter().flatten() {
             errors.add(
                 key,
                 format!("a command always goes over the reliable stream: remove `{key}`"),
@@ -241,9 +205,8 @@ fn field_options(field: &Field, is_routed: bool, errors: &mut Errors) {
             key(&options.default),
             key(&options.name),
         ];
-        let for_routes_too = [key(&options.entity), key(&options.via)]
-            .into_iter()
-            .filter(|_| !is_routed);
+        let for_routes_too =
+            [key(&options.entity), key(&options.via)].into_iter().filter(|_| !is_routed);
         for key in for_the_wire.into_iter().chain(for_routes_too).flatten() {
             errors.add(key, format!("an ignored field does not travel, so `{key}` has no effect: remove it, or `ignore`"));
         }
@@ -267,11 +230,7 @@ fn event_only_options(field: &Field, errors: &mut Errors) {
     let message =
         "only an event can gain fields, so `default` has no effect in a `NetValue`: remove it";
     refuse(&field.options.default, message, errors);
-    if let Some(Keyed {
-        key,
-        value: Ignore::Bare,
-    }) = &field.options.ignore
-    {
+    if let Some(Keyed { key, value: Ignore::Bare }) = &field.options.ignore {
         errors.add(key, "in a `NetValue`, write `#[field(ignore)]`");
     }
 }
@@ -301,10 +260,7 @@ fn field_type(field: &Field, owner: &Ident, errors: &mut Errors) {
 /// Finds `owner` or `Self` in a type.
 fn find_mention<'a>(ty: &'a Type, owner: &Ident) -> Option<&'a Type> {
     match peel(ty).1 {
-        Type::Tuple(tuple) => tuple
-            .elems
-            .iter()
-            .find_map(|item| find_mention(item, owner)),
+        Type::Tuple(tuple) => tuple.elems.iter().find_map(|item| find_mention(item, owner)),
         element @ Type::Path(path) => {
             let last = path.path.segments.last()?;
             let is_bare = path.qself.is_none() && path.path.segments.len() == 1;
@@ -350,11 +306,7 @@ fn is_as_visible(field: &Visibility, of_struct: &Visibility) -> bool {
 }
 
 fn distinct_field_names(record: &Record, errors: &mut Errors) {
-    if record
-        .fields
-        .iter()
-        .all(|field| field.options.name.is_none())
-    {
+    if record.fields.iter().all(|field| field.options.name.is_none()) {
         return;
     }
     // Fields that keep their own names go first, so that the error is on a `name`.
@@ -365,10 +317,9 @@ fn distinct_field_names(record: &Record, errors: &mut Errors) {
         .partition(|field| field.options.name.is_none());
     let mut holders = HashMap::new();
     for field in own.into_iter().chain(renamed) {
-        if let (Some(first), Some(name)) = (
-            holders.insert(field.wire_name(), &field.member),
-            &field.options.name,
-        ) {
+        if let (Some(first), Some(name)) =
+            (holders.insert(field.wire_name(), &field.member), &field.options.name)
+        {
             let first = member_name(first);
             errors.add(
                 &name.value,
@@ -382,21 +333,13 @@ fn route_fields(route: &Route, owner: &Ident, fields: &mut [Field], errors: &mut
     for member in route.members() {
         if !fields.iter().any(|field| field.is_named_by(member)) {
             let typed = member_name(member);
-            let names: Vec<String> = fields
-                .iter()
-                .map(|field| member_name(&field.member))
-                .collect();
-            let mut remedy = suggest(
-                &typed,
-                &names.iter().map(String::as_str).collect::<Vec<_>>(),
-            );
+            let names: Vec<String> =
+                fields.iter().map(|field| member_name(&field.member)).collect();
+            let mut remedy = suggest(&typed, &names.iter().map(String::as_str).collect::<Vec<_>>());
             if let (Member::Unnamed(_), [_, ..]) = (member, names.as_slice()) {
                 remedy = format!("its fields are `{}`", names.join("`, `"));
             }
-            errors.add(
-                member,
-                format!("`{owner}` has no field `{typed}`: {remedy}"),
-            );
+            errors.add(member, format!("`{owner}` has no field `{typed}`: {remedy}"));
         }
     }
     // The runtime's traits judge other fields. They see a carried one an element at a time.
@@ -405,10 +348,7 @@ fn route_fields(route: &Route, owner: &Ident, fields: &mut [Field], errors: &mut
             return;
         };
         if field.is_carried()
-            && !peel(&field.syntax.ty)
-                .0
-                .iter()
-                .all(|container| allowed.contains(container))
+            && !peel(&field.syntax.ty).0.iter().all(|container| allowed.contains(container))
         {
             errors.add(member, message);
             field.is_refused = true;

@@ -113,9 +113,7 @@ fn turn(runtime: &Runtime) {
 impl Game {
     fn new(server: &Runtime, over_tcp: bool) -> Self {
         let clients = paused_runtime();
-        let config = Config::default()
-            .tick_rate(TICK_RATE)
-            .lag_limit(Duration::from_millis(200));
+        let config = Config::default().tick_rate(TICK_RATE).lag_limit(Duration::from_millis(200));
         let mut hub = Hub::new(config).unwrap();
         let listening = tcp::listen("127.0.0.1:0", hub.acceptor());
         let listener = server.block_on(listening).unwrap();
@@ -139,10 +137,7 @@ impl Game {
         Self {
             worker: hub.emitter(1),
             hub,
-            chat: Chat {
-                team: Team(0),
-                text: "a line that is longer than most events are".into(),
-            },
+            chat: Chat { team: Team(0), text: "a line that is longer than most events are".into() },
             players,
             clients,
         }
@@ -229,12 +224,7 @@ fn assert_steady_ticks_allocate_nothing(over_tcp: bool) {
     server.block_on(game.run(5));
     let progress = |hub: &Hub<Events, Commands>| {
         let (totals, commands) = (hub.stats(), hub.command_stats()[0].received);
-        let mut counts = vec![
-            totals.traffic.skips,
-            totals.traffic.lost,
-            totals.dropped,
-            commands,
-        ];
+        let mut counts = vec![totals.traffic.skips, totals.traffic.lost, totals.dropped, commands];
         counts.extend(hub.event_stats().iter().map(|event| event.delivered));
         counts
     };
@@ -246,10 +236,7 @@ fn assert_steady_ticks_allocate_nothing(over_tcp: bool) {
 
     assert_eq!(ticks.count_total - harness.count_total, 0, "{ticks:?}");
     let after = progress(&game.hub);
-    assert!(
-        before.iter().zip(&after).all(|(a, b)| a < b),
-        "{before:?} {after:?}"
-    );
+    assert!(before.iter().zip(&after).all(|(a, b)| a < b), "{before:?} {after:?}");
 }
 
 #[test]

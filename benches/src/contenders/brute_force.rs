@@ -12,12 +12,7 @@ pub struct BruteForce<'w> {
 
 impl<'w> BruteForce<'w> {
     pub fn new(world: &'w World) -> Self {
-        Self {
-            world,
-            tick: 0,
-            blasts: Vec::new(),
-            frames: vec![Vec::new(); world.sessions()],
-        }
+        Self { world, tick: 0, blasts: Vec::new(), frames: vec![Vec::new(); world.sessions()] }
     }
 }
 

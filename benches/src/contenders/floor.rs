@@ -12,11 +12,7 @@ pub struct Floor<'w> {
 
 impl<'w> Floor<'w> {
     pub fn new(recipients: &'w Recipients) -> Self {
-        Self {
-            recipients,
-            tick: 0,
-            frames: Vec::new(),
-        }
+        Self { recipients, tick: 0, frames: Vec::new() }
     }
 }
 
@@ -32,8 +28,7 @@ impl Plain for Floor<'_> {
         self.frames.clear();
         for (session, heard) in scene.by_session.iter().enumerate() {
             let start = self.frames.len();
-            self.frames
-                .extend(heard.iter().map(|&event| events[event as usize]));
+            self.frames.extend(heard.iter().map(|&event| events[event as usize]));
             send(session, self.frames[start..].as_flattened());
         }
     }

@@ -52,13 +52,7 @@ impl<'w, const D: usize> Grid<'w, D> {
         let mut parties: FxHashMap<u64, Vec<u32>> = FxHashMap::default();
         for (index, &(id, at)) in world.scene(0).entities.iter().enumerate() {
             let owner = (index < world.sessions()).then_some(index as u32);
-            entities.insert(
-                id,
-                Entity {
-                    at: axes(at),
-                    owner,
-                },
-            );
+            entities.insert(id, Entity { at: axes(at), owner });
             if let Some(owner) = owner {
                 parties.entry(party_of(index).0).or_default().push(owner);
             }
@@ -101,18 +95,15 @@ impl<'w, const D: usize> Grid<'w, D> {
             }
             Events::Swing(swing) => {
                 let (actor, bytes) = (&self.entities[&swing.actor], swing.bytes());
-                self.sessions
-                    .viewers_within(actor.at, SWING_RADIUS, |viewer| {
-                        if actor.owner != Some(viewer.session() as u32) {
-                            self.frames[viewer.session()].extend_from_slice(&bytes);
-                        }
-                    });
+                self.sessions.viewers_within(actor.at, SWING_RADIUS, |viewer| {
+                    if actor.owner != Some(viewer.session() as u32) {
+                        self.frames[viewer.session()].extend_from_slice(&bytes);
+                    }
+                });
             }
             Events::Hit(hit) => {
-                let (attacker, target) = (
-                    self.entities[&hit.attacker].at,
-                    self.entities[&hit.target].at,
-                );
+                let (attacker, target) =
+                    (self.entities[&hit.attacker].at, self.entities[&hit.target].at);
                 let bytes = hit.bytes();
                 self.send_near(0, attacker, bytes);
                 self.sessions.viewers_of(0, target, |viewer| {
@@ -152,11 +143,9 @@ impl<'w, const D: usize> Grid<'w, D> {
                 }
                 frame
             } else {
-                link.skipped
-                    .push_back(frame.len() - link.skipped.iter().sum::<usize>());
-                if let Some(lost) = (link.skipped.len() > TICKS_KEPT)
-                    .then(|| link.skipped.pop_front())
-                    .flatten()
+                link.skipped.push_back(frame.len() - link.skipped.iter().sum::<usize>());
+                if let Some(lost) =
+                    (link.skipped.len() > TICKS_KEPT).then(|| link.skipped.pop_front()).flatten()
                 {
                     frame.drain(..lost);
                 }

@@ -14,12 +14,7 @@ pub struct Kiddo<'w> {
 
 impl<'w> Kiddo<'w> {
     pub fn new(world: &'w World) -> Self {
-        Self {
-            world,
-            tick: 0,
-            points: Vec::new(),
-            frames: vec![Vec::new(); world.sessions()],
-        }
+        Self { world, tick: 0, points: Vec::new(), frames: vec![Vec::new(); world.sessions()] }
     }
 }
 
@@ -32,8 +27,7 @@ impl Plain for Kiddo<'_> {
         let scene = self.world.scene(self.tick);
         self.tick += 1;
         self.points.clear();
-        self.points
-            .extend(scene.viewpoints.iter().map(|&[x, y, _]| [x, y]));
+        self.points.extend(scene.viewpoints.iter().map(|&[x, y, _]| [x, y]));
         let tree = ImmutableKdTree::<f32, 2>::new_from_slice(&self.points).expect("finite points");
         for blast in scene.blasts() {
             let bytes = blast.bytes();

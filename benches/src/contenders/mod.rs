@@ -83,11 +83,7 @@ pub struct Standings(pub Vec<(&'static str, f64)>);
 
 impl Standings {
     pub fn of(&self, name: &str) -> f64 {
-        self.0
-            .iter()
-            .find(|entry| entry.0 == name)
-            .expect("an entrant's name")
-            .1
+        self.0.iter().find(|entry| entry.0 == name).expect("an entrant's name").1
     }
 }
 
@@ -95,10 +91,7 @@ impl Standings {
 /// a name are tunings of one contender, and the fastest counts.
 pub fn race(world: &World, mut entrants: Vec<Entrant<'_>>) -> Result<Standings> {
     check(world, &mut entrants)?;
-    let mut jobs: Vec<_> = entrants
-        .iter_mut()
-        .map(|(_, contender)| || contender.tick())
-        .collect();
+    let mut jobs: Vec<_> = entrants.iter_mut().map(|(_, contender)| || contender.tick()).collect();
     let seconds = timing::interleaved(&mut jobs);
 
     let mut standings: Vec<(&str, f64)> = Vec::new();
@@ -113,9 +106,7 @@ pub fn race(world: &World, mut entrants: Vec<Entrant<'_>>) -> Result<Standings> 
 
 /// Fails unless all deliver what the first does.
 pub fn check(world: &World, entrants: &mut [Entrant<'_>]) -> Result<()> {
-    let [(first, reference), others @ ..] = entrants else {
-        bail!("a race needs entrants")
-    };
+    let [(first, reference), others @ ..] = entrants else { bail!("a race needs entrants") };
     for tick in 0..world.ticks_to_check() {
         let expected = reference.tick_and_listen()?;
         ensure!(

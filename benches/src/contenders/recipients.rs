@@ -31,9 +31,7 @@ impl Recipients {
             grid.move_all(&scene.viewpoints);
             let mut by_session: Vec<Vec<u32>> = vec![Vec::new(); world.sessions()];
             for (event, blast) in (0..).zip(scene.blasts()) {
-                grid.viewers_of(0, blast.at, |viewer| {
-                    by_session[viewer.session()].push(event)
-                });
+                grid.viewers_of(0, blast.at, |viewer| by_session[viewer.session()].push(event));
             }
             let by_session = Lists::new(&by_session);
             Routed {
@@ -43,10 +41,7 @@ impl Recipients {
                 by_session,
             }
         };
-        Self {
-            sessions: world.sessions(),
-            scenes: (0..SCENES).map(route).collect(),
-        }
+        Self { sessions: world.sessions(), scenes: (0..SCENES).map(route).collect() }
     }
 
     pub fn scene(&self, tick: usize) -> &Routed {
@@ -54,11 +49,7 @@ impl Recipients {
     }
 
     pub fn deliveries_a_tick(&self) -> usize {
-        self.scenes
-            .iter()
-            .map(|scene| scene.by_session.items.len())
-            .sum::<usize>()
-            / SCENES
+        self.scenes.iter().map(|scene| scene.by_session.items.len()).sum::<usize>() / SCENES
     }
 }
 
@@ -74,8 +65,7 @@ impl Lists {
     fn transposed(&self, count: usize) -> Self {
         let mut lists: Vec<Vec<u32>> = vec![Vec::new(); count];
         for (index, list) in (0..).zip(self.iter()) {
-            list.iter()
-                .for_each(|&item| lists[item as usize].push(index));
+            list.iter().for_each(|&item| lists[item as usize].push(index));
         }
         Self::new(&lists)
     }
@@ -83,8 +73,6 @@ impl Lists {
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = &[u32]> {
         let mut rest: &[u32] = &self.items;
-        self.lengths
-            .iter()
-            .map_while(move |&length| rest.split_off(..length as usize))
+        self.lengths.iter().map_while(move |&length| rest.split_off(..length as usize))
     }
 }

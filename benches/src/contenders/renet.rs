@@ -43,32 +43,19 @@ impl<'w> Renet<'w> {
     pub fn new(recipients: &'w Recipients, order: Order) -> Self {
         let mut server = RenetServer::new(config());
         (0..recipients.sessions).for_each(|session| server.add_connection(session as ClientId));
-        Self {
-            recipients,
-            order,
-            tick: 0,
-            server,
-            messages: Vec::new(),
-        }
+        Self { recipients, order, tick: 0, server, messages: Vec::new() }
     }
 
     fn play(&mut self, mut send: impl FnMut(usize, &[u8])) {
         let scene = self.recipients.scene(self.tick);
         self.tick += 1;
-        self.server
-            .update(Duration::from_secs(1) / TICK_RATE.into());
+        self.server.update(Duration::from_secs(1) / TICK_RATE.into());
         self.messages.clear();
-        self.messages.extend(
-            scene
-                .events
-                .iter()
-                .map(|event| Bytes::copy_from_slice(event)),
-        );
+        self.messages.extend(scene.events.iter().map(|event| Bytes::copy_from_slice(event)));
         if let Order::ByEvent = self.order {
             for (message, sessions) in self.messages.iter().zip(scene.by_event.iter()) {
                 for &session in sessions {
-                    self.server
-                        .send_message(session.into(), CHANNEL, message.clone());
+                    self.server.send_message(session.into(), CHANNEL, message.clone());
                 }
             }
         }
@@ -82,10 +69,8 @@ impl<'w> Renet<'w> {
                     );
                 }
             }
-            for packet in self
-                .server
-                .get_packets_to_send(session as ClientId)
-                .expect("a connected client")
+            for packet in
+                self.server.get_packets_to_send(session as ClientId).expect("a connected client")
             {
                 send(session, &packet);
             }

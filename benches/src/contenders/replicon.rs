@@ -32,31 +32,21 @@ fn deserialize(_: &mut ClientReceiveCtx, bytes: &mut Bytes) -> Result<Encoded> {
 impl<'w> Replicon<'w> {
     pub fn new(recipients: &'w Recipients) -> Self {
         let replicon = RepliconPlugins
-            .set(RepliconSharedPlugin {
-                auth_method: AuthMethod::None,
-            })
+            .set(RepliconSharedPlugin { auth_method: AuthMethod::None })
             // There is no state to replicate, so its replication tick never runs.
-            .set(ServerPlugin {
-                tick_schedule: None,
-                ..default()
-            });
+            .set(ServerPlugin { tick_schedule: None, ..default() });
         let mut app = App::new();
         app.add_plugins((MinimalPlugins, StatesPlugin, replicon))
             .add_server_message_with(Channel::Ordered, serialize, deserialize)
             .make_message_independent::<Encoded>()
             .finish();
         let world = app.world_mut();
-        world
-            .resource_mut::<NextState<ServerState>>()
-            .set(ServerState::Running);
+        world.resource_mut::<NextState<ServerState>>().set(ServerState::Running);
         let clients: Vec<Entity> = (0..recipients.sessions)
             .map(|_| world.spawn(ConnectedClient { max_size: 1200 }).id())
             .collect();
         app.update();
-        app.world_mut()
-            .resource_mut::<ServerMessages>()
-            .drain_sent()
-            .for_each(drop);
+        app.world_mut().resource_mut::<ServerMessages>().drain_sent().for_each(drop);
 
         let mut sessions: Vec<usize> = Vec::new();
         for (session, client) in clients.iter().enumerate() {
@@ -64,13 +54,7 @@ impl<'w> Replicon<'w> {
             sessions.resize(sessions.len().max(index + 1), 0);
             sessions[index] = session;
         }
-        Self {
-            recipients,
-            tick: 0,
-            app,
-            clients,
-            sessions,
-        }
+        Self { recipients, tick: 0, app, clients, sessions }
     }
 }
 
@@ -82,10 +66,7 @@ impl Plain for Replicon<'_> {
     fn play(&mut self, mut send: impl FnMut(usize, &[u8])) {
         let scene = self.recipients.scene(self.tick);
         self.tick += 1;
-        let mut outbox = self
-            .app
-            .world_mut()
-            .resource_mut::<Messages<ToClients<Encoded>>>();
+        let mut outbox = self.app.world_mut().resource_mut::<Messages<ToClients<Encoded>>>();
         for (&event, sessions) in scene.events.iter().zip(scene.by_event.iter()) {
             outbox.write_batch(sessions.iter().map(|&session| ToClients {
                 targets: SendTargets::Single(self.clients[session as usize].into()),
@@ -93,11 +74,8 @@ impl Plain for Replicon<'_> {
             }));
         }
         self.app.update();
-        for (client, _, message) in self
-            .app
-            .world_mut()
-            .resource_mut::<ServerMessages>()
-            .drain_sent()
+        for (client, _, message) in
+            self.app.world_mut().resource_mut::<ServerMessages>().drain_sent()
         {
             send(self.sessions[client.index_u32() as usize], &message);
         }

@@ -56,49 +56,27 @@ impl<const D: usize> Viewpoint<D> {
 
     #[inline]
     fn distance_squared(&self, point: [f32; D]) -> f32 {
-        (0..D)
-            .map(|axis| point[axis] - self.at[axis])
-            .map(|delta| delta * delta)
-            .sum()
+        (0..D).map(|axis| point[axis] - self.at[axis]).map(|delta| delta * delta).sum()
     }
 }
 
 impl<const D: usize> SessionGrid<D> {
     /// Cells are `cell_radii` view radii wide.
     pub fn new(world: &World, cell_radii: f32) -> Self {
-        let mut grid = Self {
-            spaces: Vec::new(),
-            cells: Vec::new(),
-            seats: Vec::new(),
-        };
+        let mut grid = Self { spaces: Vec::new(), cells: Vec::new(), seats: Vec::new() };
         for viewer in &world.viewers {
             let space = viewer.space as usize;
-            grid.spaces
-                .resize_with(grid.spaces.len().max(space + 1), Vec::new);
+            grid.spaces.resize_with(grid.spaces.len().max(space + 1), Vec::new);
             let (layers, class) = (&mut grid.spaces[space], viewer.radius.log2().ceil() as i32);
-            let layer = layers
-                .iter()
-                .position(|layer| layer.class == class)
-                .unwrap_or_else(|| {
-                    layers.push(Layer {
-                        class,
-                        ..Layer::default()
-                    });
-                    layers.len() - 1
-                });
+            let layer = layers.iter().position(|layer| layer.class == class).unwrap_or_else(|| {
+                layers.push(Layer { class, ..Layer::default() });
+                layers.len() - 1
+            });
             layers[layer].sessions += 1;
             layers[layer].largest_radius = layers[layer].largest_radius.max(viewer.radius);
-            grid.seats.push(Seat {
-                space: space as u16,
-                layer: layer as u16,
-                ..Seat::default()
-            });
+            grid.seats.push(Seat { space: space as u16, layer: layer as u16, ..Seat::default() });
         }
-        for layer in grid
-            .spaces
-            .iter_mut()
-            .flatten()
-            .filter(|layer| layer.sessions > FEW_SESSIONS)
+        for layer in grid.spaces.iter_mut().flatten().filter(|layer| layer.sessions > FEW_SESSIONS)
         {
             layer.cells_per_unit = 1.0 / (cell_radii * layer.largest_radius);
         }
@@ -203,9 +181,7 @@ pub fn axes<const N: usize, const D: usize>(point: [f32; N]) -> [f32; D] {
 #[inline]
 fn cell_of<const D: usize>(point: [f32; D], shift: f32, cells_per_unit: f32) -> [i32; 3] {
     std::array::from_fn(|axis| {
-        point
-            .get(axis)
-            .map_or(0, |value| floor((value + shift) * cells_per_unit))
+        point.get(axis).map_or(0, |value| floor((value + shift) * cells_per_unit))
     })
 }
 

@@ -28,44 +28,27 @@ impl<'w> Subs<'w> {
         let mut hub =
             Hub::<Events>::new(config.max_sessions(world.sessions()).tick_rate(TICK_RATE))?;
         let acceptor = hub.acceptor();
-        let ports: Vec<Port> = world
-            .viewers
-            .iter()
-            .map(|_| acceptor.open(()))
-            .collect::<Result<_, _>>()?;
+        let ports: Vec<Port> =
+            world.viewers.iter().map(|_| acceptor.open(())).collect::<Result<_, _>>()?;
         let sessions: Vec<SessionId> = ports.iter().map(Port::session).collect();
         while hub.next_input().is_some() {}
 
         let entities = &world.scene(0).entities;
-        entities
-            .iter()
-            .for_each(|&(entity, at)| hub.place(entity, at));
+        entities.iter().for_each(|&(entity, at)| hub.place(entity, at));
         for (index, (&session, &(entity, _))) in sessions.iter().zip(entities).enumerate() {
             hub.set_owner(entity, session);
-            hub.set_interest(
-                session,
-                Interest::follow(entity, world.viewers[index].radius),
-            );
+            hub.set_interest(session, Interest::follow(entity, world.viewers[index].radius));
             hub.join_group(session, party_of(index));
         }
-        Ok(Self {
-            world,
-            tick: 0,
-            hub,
-            sessions,
-            ports,
-        })
+        Ok(Self { world, tick: 0, hub, sessions, ports })
     }
 
     /// Plays the next tick, and lends each finished frame to `send`.
     pub fn play(&mut self, mut send: impl FnMut(usize, &[u8])) {
         let (scene, hub) = (self.world.scene(self.tick), &mut self.hub);
         if scene.entities.is_empty() {
-            for ((&session, viewer), &at) in self
-                .sessions
-                .iter()
-                .zip(&self.world.viewers)
-                .zip(&scene.viewpoints)
+            for ((&session, viewer), &at) in
+                self.sessions.iter().zip(&self.world.viewers).zip(&scene.viewpoints)
             {
                 hub.set_interest(
                     session,
@@ -73,10 +56,7 @@ impl<'w> Subs<'w> {
                 );
             }
         }
-        scene
-            .entities
-            .iter()
-            .for_each(|&(entity, at)| hub.place(entity, at));
+        scene.entities.iter().for_each(|&(entity, at)| hub.place(entity, at));
         for event in &scene.events {
             match event {
                 Events::Blast(event) => hub.emit(event),

@@ -19,13 +19,7 @@ struct Library {
 }
 
 const fn peer(name: &'static str, dependency: &'static str, derives: &'static str) -> Library {
-    Library {
-        name,
-        dependency,
-        imports: "",
-        on_event: derives,
-        on_set: derives,
-    }
+    Library { name, dependency, imports: "", on_event: derives, on_set: derives }
 }
 
 const SUBS: Library = Library {
@@ -42,11 +36,7 @@ const PEERS: [Library; 3] = [
         r#"serde = { version = "1", features = ["derive"] }"#,
         "#[derive(serde::Serialize, serde::Deserialize)]",
     ),
-    peer(
-        "bitcode",
-        r#"bitcode = "0.6""#,
-        "#[derive(bitcode::Encode, bitcode::Decode)]",
-    ),
+    peer("bitcode", r#"bitcode = "0.6""#, "#[derive(bitcode::Encode, bitcode::Decode)]"),
     peer(
         "wincode",
         r#"wincode = { version = "0.6", features = ["derive"] }"#,
@@ -64,10 +54,7 @@ pub fn run() -> Result<Report> {
     for _ in 0..ROUNDS {
         for (library, samples) in libraries.iter().zip(&mut samples) {
             // Writing the file anew is what makes cargo build it again.
-            fs::write(
-                package.join(format!("{}.rs", library.name)),
-                source(library),
-            )?;
+            fs::write(package.join(format!("{}.rs", library.name)), source(library))?;
             let mut built = Ok(());
             samples.push(timing::seconds(|| {
                 built = cargo_build(&package, &format!("--example=with_{}", library.name))
@@ -75,29 +62,15 @@ pub fn run() -> Result<Report> {
             built?;
         }
     }
-    let seconds: Vec<f64> = samples
-        .iter_mut()
-        .map(|samples| timing::median(samples))
-        .collect();
+    let seconds: Vec<f64> = samples.iter_mut().map(|samples| timing::median(samples)).collect();
 
-    let mut table = Table::new(
-        [""].into_iter()
-            .chain(libraries.iter().map(|library| library.name)),
-    );
-    table.row(
-        "debug build",
-        seconds
-            .iter()
-            .map(|&seconds| format!("{} s", figure(seconds))),
-    );
+    let mut table =
+        Table::new([""].into_iter().chain(libraries.iter().map(|library| library.name)));
+    table.row("debug build", seconds.iter().map(|&seconds| format!("{} s", figure(seconds))));
     let fastest_peer = seconds[1..].iter().copied().reduce(f64::min);
     let target = fastest_peer
         .map(|peer| Target::at_most("time against the fastest peer", seconds[0] / peer, 0.6));
-    Ok(Report {
-        tables: vec![table],
-        targets: target.into_iter().collect(),
-        chart: None,
-    })
+    Ok(Report { tables: vec![table], targets: target.into_iter().collect(), chart: None })
 }
 
 /// Lays out a package with a library target for each contender, and builds its dependencies.
@@ -115,10 +88,7 @@ fn create(package: &Path, libraries: &[&Library]) -> Result<()> {
     }
     fs::write(package.join("Cargo.toml"), manifest)?;
     fs::write(package.join("empty.rs"), "")?;
-    fs::copy(
-        Path::new(BENCHES).join("Cargo.lock"),
-        package.join("Cargo.lock"),
-    )?;
+    fs::copy(Path::new(BENCHES).join("Cargo.lock"), package.join("Cargo.lock"))?;
     cargo_build(package, "--lib")
 }
 
@@ -127,10 +97,7 @@ fn source(library: &Library) -> String {
     let mut variants = String::new();
     for event in 0..EVENTS {
         let field = |field: usize| {
-            format!(
-                "pub field{field}: {}, ",
-                FIELD_TYPES[(event + field) % FIELD_TYPES.len()]
-            )
+            format!("pub field{field}: {}, ", FIELD_TYPES[(event + field) % FIELD_TYPES.len()])
         };
         let fields: String = (1..6).map(field).collect();
         source += &format!(
@@ -144,13 +111,7 @@ fn source(library: &Library) -> String {
 
 fn cargo_build(package: &Path, target: &str) -> Result<()> {
     let output = Command::new(env!("CARGO"))
-        .args([
-            "build",
-            "--quiet",
-            "--offline",
-            "--target-dir=target",
-            target,
-        ])
+        .args(["build", "--quiet", "--offline", "--target-dir=target", target])
         .current_dir(package)
         .env("CARGO_INCREMENTAL", "0")
         .output()

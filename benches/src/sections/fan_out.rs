@@ -13,10 +13,8 @@ pub fn run() -> Result<Report> {
     for (_, make) in UNIFORM {
         let world = make();
         let recipients = Recipients::new(&world);
-        let mut entrants: Vec<Entrant<'_>> = vec![
-            (FLOOR, Box::new(Floor::new(&recipients))),
-            (SUBS, Box::new(Subs::new(&world)?)),
-        ];
+        let mut entrants: Vec<Entrant<'_>> =
+            vec![(FLOOR, Box::new(Floor::new(&recipients))), (SUBS, Box::new(Subs::new(&world)?))];
         entrants.extend(grids(&world));
         entrants.push(("brute force", Box::new(BruteForce::new(&world))));
         #[cfg(feature = "peers")]
@@ -29,16 +27,10 @@ pub fn run() -> Result<Report> {
     let mut table = Table::new(["a tick"].into_iter().chain(names));
     table.row("deliveries", deliveries);
     for &(name, _) in &results[0].0 {
-        table.row(
-            name,
-            results.iter().map(|standings| millis(standings.of(name))),
-        );
+        table.row(name, results.iter().map(|standings| millis(standings.of(name))));
     }
 
-    let mut report = Report {
-        tables: vec![table],
-        ..Report::default()
-    };
+    let mut report = Report { tables: vec![table], ..Report::default() };
     for ((name, standings), bound) in names.iter().zip(&results).zip([2.0, 5.0, 4.0]) {
         let speed = standings.of(GRID) / standings.of(SUBS);
         report.targets.push(Target::at_least(
@@ -75,10 +67,7 @@ mod peers {
     pub fn entrants<'w>(world: &'w World, recipients: &'w Recipients) -> [Entrant<'w>; 4] {
         [
             ("kiddo", Box::new(Kiddo::new(world))),
-            (
-                RENET_BY_CLIENT,
-                Box::new(Renet::new(recipients, Order::ByClient)),
-            ),
+            (RENET_BY_CLIENT, Box::new(Renet::new(recipients, Order::ByClient))),
             (RENET, Box::new(Renet::new(recipients, Order::ByEvent))),
             (REPLICON, Box::new(Replicon::new(recipients))),
         ]

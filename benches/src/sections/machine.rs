@@ -8,17 +8,8 @@ use sysinfo::{CpuRefreshKind, RefreshKind, System};
 pub fn run() -> Result<Report> {
     let system =
         System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()))?;
-    let processor = system
-        .cpus()
-        .first()
-        .context("no processor is listed")?
-        .brand()
-        .to_owned();
-    let compiler = Command::new("rustc")
-        .arg("--version")
-        .output()
-        .context("running rustc")?
-        .stdout;
+    let processor = system.cpus().first().context("no processor is listed")?.brand().to_owned();
+    let compiler = Command::new("rustc").arg("--version").output().context("running rustc")?.stdout;
 
     let mut table = Table::new(["processor", "cores", "widest SIMD", "system", "compiler"]);
     table.row(
@@ -30,10 +21,7 @@ pub fn run() -> Result<Report> {
             String::from_utf8(compiler)?.trim().to_owned(),
         ],
     );
-    Ok(Report {
-        tables: vec![table],
-        ..Report::default()
-    })
+    Ok(Report { tables: vec![table], ..Report::default() })
 }
 
 fn simd() -> &'static str {

@@ -7,17 +7,13 @@ use anyhow::{Result, ensure};
 use subs_runtime::prelude::Config;
 
 pub fn run() -> Result<Report> {
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(2)
-        .build_global()?;
+    rayon::ThreadPoolBuilder::new().num_threads(2).build_global()?;
     let mut table = Table::new(["a tick", "one thread", "two threads"]);
     let mut targets: Vec<Target> = Vec::new();
     for (name, make) in workload::UNIFORM {
         let world = make();
-        let mut hubs = [
-            Subs::new(&world)?,
-            Subs::with_config(&world, Config::default().parallel(true))?,
-        ];
+        let mut hubs =
+            [Subs::new(&world)?, Subs::with_config(&world, Config::default().parallel(true))?];
         for tick in 0..world.ticks_to_check() {
             let [serial, parallel] = hubs.each_mut().map(Subs::frames);
             ensure!(
@@ -35,9 +31,5 @@ pub fn run() -> Result<Report> {
             ));
         }
     }
-    Ok(Report {
-        tables: vec![table],
-        targets,
-        chart: None,
-    })
+    Ok(Report { tables: vec![table], targets, chart: None })
 }

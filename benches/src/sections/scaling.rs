@@ -13,22 +13,12 @@ const DENSITIES: [(&str, f32); 2] = [("sparse", 1_000.0), ("dense", 10_000.0)];
 const TICKS_TO_SETTLE: usize = 4 * SCENES;
 
 pub fn run() -> Result<Report> {
-    let mut table = Table::new([
-        "sessions and events",
-        "deliveries",
-        SUBS,
-        FLOOR,
-        "memory of subs",
-    ]);
+    let mut table =
+        Table::new(["sessions and events", "deliveries", SUBS, FLOOR, "memory of subs"]);
     let mut targets: Vec<Target> = Vec::new();
     for (density, sessions_a_square) in DENSITIES {
-        let worlds = SIZES.map(|size| {
-            uniform(
-                size,
-                size,
-                2048.0 * (size as f32 / sessions_a_square).sqrt(),
-            )
-        });
+        let worlds = SIZES
+            .map(|size| uniform(size, size, 2048.0 * (size as f32 / sessions_a_square).sqrt()));
         let recipients = worlds.each_ref().map(Recipients::new);
         let seconds = time(&worlds, &recipients)?;
         let bytes: Vec<f64> = worlds.iter().map(settled_bytes).collect::<Result<_>>()?;
@@ -58,28 +48,19 @@ pub fn run() -> Result<Report> {
         }
     }
     targets.push(Target::at_most("an idle session", idle_session_bytes()?, 1024.0).unit(" B"));
-    Ok(Report {
-        tables: vec![table],
-        targets,
-        chart: None,
-    })
+    Ok(Report { tables: vec![table], targets, chart: None })
 }
 
 /// Seconds a tick of the hub and of the floor. All sizes take turns, since it is they that are compared.
 fn time(worlds: &[World], recipients: &[Recipients]) -> Result<Vec<[f64; 2]>> {
     let mut entrants: Vec<Entrant<'_>> = Vec::new();
     for (world, recipients) in worlds.iter().zip(recipients) {
-        let mut pair: [Entrant<'_>; 2] = [
-            (SUBS, Box::new(Subs::new(world)?)),
-            (FLOOR, Box::new(Floor::new(recipients))),
-        ];
+        let mut pair: [Entrant<'_>; 2] =
+            [(SUBS, Box::new(Subs::new(world)?)), (FLOOR, Box::new(Floor::new(recipients)))];
         check(world, &mut pair)?;
         entrants.extend(pair);
     }
-    let mut jobs: Vec<_> = entrants
-        .iter_mut()
-        .map(|(_, contender)| || contender.tick())
-        .collect();
+    let mut jobs: Vec<_> = entrants.iter_mut().map(|(_, contender)| || contender.tick()).collect();
     Ok(timing::interleaved(&mut jobs).as_chunks().0.to_vec())
 }
 

@@ -122,10 +122,7 @@ impl Blast {
 
     pub fn from_bytes(bytes: BlastBytes) -> Self {
         let [at, stamp]: [u64; 2] = bytemuck::cast(bytes);
-        Self {
-            at: bytemuck::cast(at),
-            stamp,
-        }
+        Self { at: bytemuck::cast(at), stamp }
     }
 }
 
@@ -140,11 +137,7 @@ impl Flare {
 impl Trap {
     #[inline]
     pub fn bytes(&self) -> [u8; 16] {
-        Blast {
-            at: self.at,
-            stamp: self.stamp,
-        }
-        .bytes()
+        Blast { at: self.at, stamp: self.stamp }.bytes()
     }
 }
 
@@ -167,11 +160,7 @@ impl Swing {
 impl Hit {
     #[inline]
     pub fn bytes(&self) -> [u8; 12] {
-        bytemuck::cast([
-            self.attacker.get() as u32,
-            self.target.get() as u32,
-            self.serial,
-        ])
+        bytemuck::cast([self.attacker.get() as u32, self.target.get() as u32, self.serial])
     }
 }
 

@@ -57,11 +57,7 @@ impl World {
 
     /// Enough ticks to see sessions move, and stalled ones resume.
     pub fn ticks_to_check(&self) -> usize {
-        if self.stalls {
-            STALL_TICKS + SCENES
-        } else {
-            SCENES
-        }
+        if self.stalls { STALL_TICKS + SCENES } else { SCENES }
     }
 }
 

@@ -29,10 +29,7 @@ pub const UNEVEN: [Recipe; 7] = [
     ("spaces", spaces),
     ("text", text),
     ("routes", routes),
-    ("stalls", || World {
-        stalls: true,
-        ..uniform(SESSIONS, EVENTS, SIDE)
-    }),
+    ("stalls", || World { stalls: true, ..uniform(SESSIONS, EVENTS, SIDE) }),
     ("quiet", || uniform(50_000, 10, 4.0 * SIDE)),
 ];
 
@@ -46,12 +43,7 @@ pub fn named(name: &str) -> Result<World> {
 }
 
 pub fn uniform(sessions: usize, events: usize, side: f32) -> World {
-    populate(
-        sessions,
-        events,
-        |rng| ground(rng, side),
-        |rng, _| blast(rng, side),
-    )
+    populate(sessions, events, |rng| ground(rng, side), |rng, _| blast(rng, side))
 }
 
 /// Twenty towns of 800 by 800 by 60 in a cube a million wide.
@@ -61,22 +53,10 @@ fn towns() -> World {
         std::array::from_fn(|_| [(); 3].map(|()| (rng.f32() - 0.5) * 1e6));
     let in_town = |rng: &mut Rng| {
         let [x, y, z] = corners[rng.usize(..corners.len())];
-        [
-            x + rng.f32() * 800.0,
-            y + rng.f32() * 800.0,
-            z + rng.f32() * 60.0,
-        ]
+        [x + rng.f32() * 800.0, y + rng.f32() * 800.0, z + rng.f32() * 60.0]
     };
-    let flare = |rng: &mut Rng, serial: u32| {
-        Events::Flare(Flare {
-            at: in_town(rng),
-            serial,
-        })
-    };
-    World {
-        flat: false,
-        ..populate(SESSIONS, EVENTS, in_town, flare)
-    }
+    let flare = |rng: &mut Rng, serial: u32| Events::Flare(Flare { at: in_town(rng), serial });
+    World { flat: false, ..populate(SESSIONS, EVENTS, in_town, flare) }
 }
 
 /// View radii from 25 to 200, and ten sessions that see most of the world.
@@ -85,11 +65,7 @@ fn radii() -> World {
     world.max_frame_bytes = Some(256 << 10);
     let mut rng = Rng::with_seed(!SEED);
     for (session, viewer) in world.viewers.iter_mut().enumerate() {
-        viewer.radius = if session % 1_000 == 0 {
-            3_000.0
-        } else {
-            25.0 + rng.f32() * 175.0
-        };
+        viewer.radius = if session % 1_000 == 0 { 3_000.0 } else { 25.0 + rng.f32() * 175.0 };
     }
     world
 }
@@ -100,11 +76,7 @@ fn spaces() -> World {
     const ROOM_SIDE: f32 = 200.0;
     let trap = |rng: &mut Rng, serial: u32| {
         let room = SpaceId::new(rng.u32(..ROOMS).into());
-        Events::Trap(Trap {
-            room,
-            at: square(rng, ROOM_SIDE),
-            stamp: serial.into(),
-        })
+        Events::Trap(Trap { room, at: square(rng, ROOM_SIDE), stamp: serial.into() })
     };
     let mut world = populate(SESSIONS, EVENTS, |rng| ground(rng, ROOM_SIDE), trap);
     for (session, viewer) in (0..).zip(&mut world.viewers) {
@@ -117,16 +89,10 @@ fn spaces() -> World {
 fn text() -> World {
     let say = |rng: &mut Rng, bytes: std::ops::RangeInclusive<usize>| {
         let text = (0..rng.usize(bytes)).map(|_| rng.alphanumeric()).collect();
-        Events::Say(Say {
-            at: square(rng, SIDE),
-            text,
-        })
+        Events::Say(Say { at: square(rng, SIDE), text })
     };
     let event = |rng: &mut Rng, serial: u32| match rng.u32(..100) {
-        0..40 => Events::Step(Step {
-            at: square(rng, SIDE),
-            serial,
-        }),
+        0..40 => Events::Step(Step { at: square(rng, SIDE), serial }),
         40..75 => blast(rng, SIDE),
         75..98 => say(rng, 5..=60),
         _ => say(rng, 100..=400),
@@ -151,33 +117,21 @@ fn routes() -> World {
         match rng.u32(..100) {
             _ if serial % 5_000 == 2_500 => Events::Notice(Notice { serial }),
             0..25 => blast(rng, SIDE),
-            25..45 => Events::Swing(Swing {
-                actor: entity(fighter),
-                serial,
-            }),
+            25..45 => Events::Swing(Swing { actor: entity(fighter), serial }),
             45..75 => Events::Hit(Hit {
                 attacker: entity(fighter),
                 target: entity(fighter + ENTITIES / 2),
                 serial,
             }),
-            75..85 => Events::Loot(Loot {
-                finder: entity(session),
-                serial,
-            }),
-            85..95 => Events::Rally(Rally {
-                party: party_of(session),
-                serial,
-            }),
+            75..85 => Events::Loot(Loot { finder: entity(session), serial }),
+            85..95 => Events::Rally(Rally { party: party_of(session), serial }),
             _ => Events::Receipt(Receipt { session, serial }),
         }
     };
     let mut world = play(&homes, EVENTS, &mut rng, event);
     world.viewers.truncate(SESSIONS);
     for scene in &mut world.scenes {
-        scene.entities = (0..)
-            .map(entity)
-            .zip(scene.viewpoints.iter().copied())
-            .collect();
+        scene.entities = (0..).map(entity).zip(scene.viewpoints.iter().copied()).collect();
         scene.viewpoints.truncate(SESSIONS);
     }
     world
@@ -208,19 +162,11 @@ fn play(
         Scene {
             viewpoints: homes.iter().enumerate().map(stroll).collect(),
             entities: Vec::new(),
-            events: (0..events as u32)
-                .map(|serial| event(rng, serial))
-                .collect(),
+            events: (0..events as u32).map(|serial| event(rng, serial)).collect(),
         }
     };
     World {
-        viewers: vec![
-            Viewer {
-                space: 0,
-                radius: VIEW_RADIUS
-            };
-            homes.len()
-        ],
+        viewers: vec![Viewer { space: 0, radius: VIEW_RADIUS }; homes.len()],
         scenes: (0..SCENES).map(scene).collect(),
         flat: true,
         stalls: false,
@@ -229,10 +175,7 @@ fn play(
 }
 
 fn blast(rng: &mut Rng, side: f32) -> Events {
-    Events::Blast(Blast {
-        at: square(rng, side),
-        stamp: rng.u64(..),
-    })
+    Events::Blast(Blast { at: square(rng, side), stamp: rng.u64(..) })
 }
 
 fn square(rng: &mut Rng, side: f32) -> [f32; 2] {

@@ -23,20 +23,14 @@ fn main() -> Result<(), subs_runtime::ConfigError> {
     println!("Ada and Bo enter dungeon 1, and Cy the same spot of dungeon 2.");
     let [mut ada, mut bo, mut cy] = [1, 1, 2].map(|number| Screen::join(game, Dungeon(number)));
     run(game, 1);
-    for (name, screen, height) in [
-        ("Ada", &mut ada, 11),
-        ("Bo", &mut bo, 11),
-        ("Cy", &mut cy, 22),
-    ] {
+    for (name, screen, height) in [("Ada", &mut ada, 11), ("Bo", &mut bo, 11), ("Cy", &mut cy, 22)]
+    {
         let heard = screen.refresh(game);
         let [Events::Eruption(eruption)] = &heard[..] else {
             panic!("{name} heard {heard:?}");
         };
         assert!(eruption.height == height && eruption.at.abs_diff_eq(GEYSER_AT, 0.01));
-        println!(
-            "  {name} hears one geyser, {height} high, at {:.1}",
-            eruption.at
-        );
+        println!("  {name} hears one geyser, {height} high, at {:.1}", eruption.at);
     }
 
     println!("Ada and Cy attack the troll of dungeon 1.");
@@ -61,16 +55,9 @@ fn main() -> Result<(), subs_runtime::ConfigError> {
     let (all, recent) = (ada.refresh(game), bo.refresh(game));
     let in_order = |tick: &[Events]| matches!(tick, [Events::Hit(_), Events::Eruption(_)]);
     assert!(all.len() == 2 * 21 && all.chunks(2).all(in_order));
-    println!(
-        "  Ada hears {} events of two parallel systems, in one order",
-        all.len()
-    );
+    println!("  Ada hears {} events of two parallel systems, in one order", all.len());
     assert!(bo.lost > 0 && recent[..] == all[bo.lost as usize..]);
-    println!(
-        "  Bo hears {}, and is told of {} lost",
-        recent.len(),
-        bo.lost
-    );
+    println!("  Bo hears {}, and is told of {} lost", recent.len(), bo.lost);
     let health = 97 - 21 * 3;
     assert_eq!(ada.health_of(game, troll), Some(health));
     assert_eq!(bo.health_of(game, troll), Some(health));
@@ -79,10 +66,7 @@ fn main() -> Result<(), subs_runtime::ConfigError> {
     println!("The troll dies and is despawned, while Cy walks off.");
     game.send(cy.session, &Walk { to: Vec3::Z * 40.0 });
     run(game, 12);
-    assert_eq!(
-        ada.refresh(game).pop(),
-        Some(Events::Died(Died { victim: troll }))
-    );
+    assert_eq!(ada.refresh(game).pop(), Some(Events::Died(Died { victim: troll })));
     assert_eq!(ada.bar_count(), 2);
     println!("  Ada hears it die, and its health bar is gone");
     cy.refresh(game);

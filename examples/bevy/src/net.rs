@@ -38,9 +38,7 @@ pub fn take_inputs(mut net: ResMut<Net>, mut players: ResMut<Players>, mut comma
                 hub.set_interest(session, Interest::follow(id(hero), SIGHT));
                 players.0.insert(session, Player { hero, shown });
             }
-            Input::Command {
-                session, command, ..
-            } => {
+            Input::Command { session, command, .. } => {
                 // The hero may have died, hence `try_insert`.
                 let mut hero = commands.entity(players.0[&session].hero);
                 match command {

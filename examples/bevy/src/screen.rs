@@ -21,11 +21,7 @@ pub struct Screen {
 
 impl Screen {
     pub fn join(game: &mut Game, dungeon: Dungeon) -> Self {
-        Self {
-            session: game.join_as(dungeon),
-            lost: 0,
-            health: HealthBars::default(),
-        }
+        Self { session: game.join_as(dungeon), lost: 0, health: HealthBars::default() }
     }
 
     /// Takes in what has arrived, and gives the events.

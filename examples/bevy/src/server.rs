@@ -24,10 +24,7 @@ impl Server {
             ..Default::default()
         });
         // Clients hear a tick's events in the order of these numbers, whichever system ran first.
-        let in_parallel = (
-            fight.with_input(hub.emitter(1)),
-            erupt.with_input(hub.emitter(2)),
-        );
+        let in_parallel = (fight.with_input(hub.emitter(1)), erupt.with_input(hub.emitter(2)));
         let bury = bury.with_input(hub.emitter(3));
         let gameplay = (walk, in_parallel, bury).chain();
         schedule.add_systems((take_inputs, gameplay, place_entities, end_tick).chain());

@@ -14,9 +14,8 @@ const THOUGHTS_PER_SHOT: u32 = 3;
 const THOUGHTS_PER_REMARK: u32 = 900;
 const AIM_ERROR: f32 = 110.0;
 
-const CALL_SIGNS: [&str; 8] = [
-    "Kestrel", "Badger", "Comet", "Wasp", "Onyx", "Marlin", "Pike", "Vixen",
-];
+const CALL_SIGNS: [&str; 8] =
+    ["Kestrel", "Badger", "Comet", "Wasp", "Onyx", "Marlin", "Pike", "Vixen"];
 const REMARKS: [&str; 6] = [
     "On my way.",
     "Two of them here, could use a hand.",
@@ -36,10 +35,8 @@ pub(crate) fn enlist(world: &mut World, count: u16) {
 }
 
 pub(crate) fn think(world: &mut World, hub: &ArenaHub) {
-    let everyone: Vec<(Team, Vec2)> = world
-        .living()
-        .map(|(_, fighter)| (fighter.badge.team, fighter.at))
-        .collect();
+    let everyone: Vec<(Team, Vec2)> =
+        world.living().map(|(_, fighter)| (fighter.badge.team, fighter.at)).collect();
     for (_, bot) in world.living() {
         if bot.player.is_some() || !one_in(TICKS_PER_THOUGHT) {
             continue;

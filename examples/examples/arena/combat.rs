@@ -28,12 +28,7 @@ pub(crate) fn shoot(world: &mut World, hub: &ArenaHub) {
             to,
             lands_at: now + u64::from(flight_ticks),
         });
-        hub.emit(&Fired {
-            from: fighter.at,
-            to,
-            flight_ticks,
-            team: fighter.badge.team,
-        });
+        hub.emit(&Fired { from: fighter.at, to, flight_ticks, team: fighter.badge.team });
     }
 }
 
@@ -41,10 +36,7 @@ pub(crate) fn explode(world: &mut World, hub: &mut ArenaHub) {
     let now = hub.current_tick();
     let landed = world.grenades.extract_if(.., |it| it.lands_at <= now);
     for grenade in landed.collect::<Vec<Grenade>>() {
-        hub.emit(&Exploded {
-            at: grenade.to,
-            team: grenade.badge.team,
-        });
+        hub.emit(&Exploded { at: grenade.to, team: grenade.badge.team });
         let kills = blast(world, hub, &grenade);
         world.scores[grenade.badge.team as usize] += kills;
         if kills > 0
@@ -67,11 +59,7 @@ fn blast(world: &mut World, hub: &mut ArenaHub, grenade: &Grenade) -> u32 {
             continue;
         }
         (fighter.health, fighter.changed_at) = (fighter.health.saturating_sub(damage), now);
-        hub.emit(&Hit {
-            attacker: grenade.thrower,
-            target: id,
-            damage,
-        });
+        hub.emit(&Hit { attacker: grenade.thrower, target: id, damage });
         if fighter.health == 0 {
             kills += 1;
             fighter.ready_at = now + RESPAWN_TICKS;

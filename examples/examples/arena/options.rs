@@ -28,11 +28,8 @@ impl Options {
     }
 
     fn parse() -> Result<Self, lexopt::Error> {
-        let mut options = Self {
-            address: (Ipv4Addr::LOCALHOST, 8080).into(),
-            bots: 300,
-            typescript: false,
-        };
+        let mut options =
+            Self { address: (Ipv4Addr::LOCALHOST, 8080).into(), bots: 300, typescript: false };
         let mut parser = lexopt::Parser::from_env();
         while let Some(argument) = parser.next()? {
             match argument {

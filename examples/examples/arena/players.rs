@@ -11,9 +11,7 @@ const ASKED_FOR_IT: CloseCode = CloseCode::game(4100);
 pub(crate) fn take_input(world: &mut World, hub: &mut ArenaHub) {
     while let Some(input) = hub.next_input() {
         match input {
-            Input::Command {
-                session, command, ..
-            } => obey(world, hub, session, command),
+            Input::Command { session, command, .. } => obey(world, hub, session, command),
             // The hub has already taken the session out of its groups.
             Input::Left { session, .. } => {
                 if let Some(id) = world.players.remove(&session) {
@@ -35,11 +33,9 @@ fn obey(world: &mut World, hub: &mut ArenaHub, session: SessionId, command: Comm
             (fighter.heading, fighter.aim) = (heading, aim);
         }
         (Commands::Shoot(Shoot { at }), Some(fighter)) => fighter.target = Some(at),
-        (Commands::Say(Say { text }), Some(fighter)) => hub.emit(&Chat {
-            team: fighter.badge.team,
-            from: fighter.badge.name.clone(),
-            text,
-        }),
+        (Commands::Say(Say { text }), Some(fighter)) => {
+            hub.emit(&Chat { team: fighter.badge.team, from: fighter.badge.name.clone(), text })
+        }
         (Commands::KickMe(_), _) => hub.kick(session, ASKED_FOR_IT, "You asked for it."),
         _ => hub.kick(session, CloseCode::PROTOCOL_ERROR, "Join first, and once."),
     }

@@ -30,11 +30,7 @@ pub(crate) async fn start(
     acceptor: Acceptor,
 ) -> Result<Server, Box<dyn Error>> {
     // Anyone who can reach the arena may play. A real game names its pages with `Origins::only`.
-    let origins = if address.ip().is_loopback() {
-        Origins::loopback()
-    } else {
-        Origins::any()
-    };
+    let origins = if address.ip().is_loopback() { Origins::loopback() } else { Origins::any() };
 
     // A browser trusts this certificate by its hash, for two weeks.
     let identity = Identity::self_signed(["localhost"])?;
@@ -44,18 +40,9 @@ pub(crate) async fn start(
 
     let app = Router::new()
         .route("/", file("text/html", include_str!("page/index.html")))
-        .route(
-            "/style.css",
-            file("text/css", include_str!("page/style.css")),
-        )
-        .route(
-            "/bundle.js",
-            file("text/javascript", include_str!("page/bundle.js")),
-        )
-        .route(
-            "/webtransport.json",
-            file("application/json", directions.to_string()),
-        )
+        .route("/style.css", file("text/css", include_str!("page/style.css")))
+        .route("/bundle.js", file("text/javascript", include_str!("page/bundle.js")))
+        .route("/webtransport.json", file("application/json", directions.to_string()))
         .route("/play", get(upgrade))
         .with_state((acceptor.clone(), origins));
     let listener = TcpListener::bind(address).await?;
@@ -67,18 +54,12 @@ pub(crate) async fn start(
         }
     });
     tokio::spawn(axum::serve(listener, app).into_future());
-    Ok(Server {
-        address,
-        _webtransport: quic,
-    })
+    Ok(Server { address, _webtransport: quic })
 }
 
 fn file(kind: &'static str, text: impl Into<String>) -> MethodRouter<(Acceptor, Origins)> {
-    let headers = [
-        (CONTENT_TYPE, kind),
-        (CONTENT_SECURITY_POLICY, POLICY),
-        (CACHE_CONTROL, "no-cache"),
-    ];
+    let headers =
+        [(CONTENT_TYPE, kind), (CONTENT_SECURITY_POLICY, POLICY), (CACHE_CONTROL, "no-cache")];
     get((headers, text.into()))
 }
 
@@ -90,9 +71,7 @@ async fn upgrade(
         Ok(response) => {
             tokio::spawn(acceptor.serve_opening(async {
                 let stream = hyper::upgrade::on(request).await;
-                Ok(websocket::link(TokioIo::new(
-                    stream.map_err(io::Error::other)?,
-                )))
+                Ok(websocket::link(TokioIo::new(stream.map_err(io::Error::other)?)))
             }));
             response.map(|()| Body::empty())
         }

@@ -53,9 +53,7 @@ pub async fn play(mut client: Client<Events, Commands>, pace: Pace) -> Tally {
                     Events::Moved(moved) if moved.fighter != me && Instant::now() >= reloaded => {
                         reloaded = Instant::now() + RELOAD.mul_f32(0.5 + fastrand::f32());
                         // This fails once the battle is over, and `recv` then ends the loop.
-                        let _ = client.send(&Attack {
-                            target: moved.fighter,
-                        });
+                        let _ = client.send(&Attack { target: moved.fighter });
                     }
                     _ => {}
                 }
@@ -67,10 +65,5 @@ pub async fn play(mut client: Client<Events, Commands>, pace: Pace) -> Tally {
             tokio::time::sleep(DAWDLE).await;
         }
     }
-    Tally {
-        session: client.session(),
-        heard,
-        lost,
-        stats: client.stats(),
-    }
+    Tally { session: client.session(), heard, lost, stats: client.stats() }
 }

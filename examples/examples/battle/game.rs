@@ -41,13 +41,7 @@ fn anywhere(rng: &mut Rng) -> [f32; 2] {
 
 impl Game {
     pub fn new(hub: Hub<Events, Commands>) -> Self {
-        Self {
-            hub,
-            kills: 0,
-            departed: HashMap::new(),
-            fighters: BTreeMap::new(),
-            rng: Rng::new(),
-        }
+        Self { hub, kills: 0, departed: HashMap::new(), fighters: BTreeMap::new(), rng: Rng::new() }
     }
 
     pub fn take_inputs(&mut self) {
@@ -55,9 +49,7 @@ impl Game {
             match input {
                 Input::Joined { session, .. } => self.enlist(session),
                 Input::Command {
-                    session,
-                    command: Commands::Attack(Attack { target }),
-                    ..
+                    session, command: Commands::Attack(Attack { target }), ..
                 } => self.attack(session, target),
                 Input::Left { session, stats, .. } => {
                     self.fighters.remove(&fighter_of(session));
@@ -75,18 +67,14 @@ impl Game {
             let ([x, y], (sin, cos)) = (fighter.at, fighter.heading.sin_cos());
             fighter.at = [x + cos * STRIDE, y + sin * STRIDE].map(|v| v.rem_euclid(FIELD));
             self.hub.place(id, fighter.at);
-            self.hub.emit(&Moved {
-                fighter: id,
-                to: fighter.at,
-            });
+            self.hub.emit(&Moved { fighter: id, to: fighter.at });
         }
     }
 
     fn enlist(&mut self, session: SessionId) {
         let (id, squad) = (fighter_of(session), Squad(self.rng.u8(..SQUADS)));
         self.hub.set_owner(id, session);
-        self.hub
-            .set_interest(session, Interest::follow(id, VIEW_RADIUS));
+        self.hub.set_interest(session, Interest::follow(id, VIEW_RADIUS));
         self.hub.join_group(session, squad);
         self.hub.emit_to(session, &Enlisted { fighter: id });
         let fighter = Fighter {
@@ -107,11 +95,7 @@ impl Game {
         let attacker = fighter_of(session);
         let is_critical = self.rng.u32(..1000) == 0;
         let damage = self.rng.u32(3..10) * if is_critical { 100 } else { 1 };
-        self.hub.emit(&Hit {
-            attacker,
-            target,
-            damage,
-        });
+        self.hub.emit(&Hit { attacker, target, damage });
         victim.health = victim.health.saturating_sub(damage);
         if victim.health > 0 {
             return;
@@ -119,14 +103,8 @@ impl Game {
 
         self.kills += 1;
         self.hub.emit(&Explosion { at: victim.at });
-        self.hub.emit(&Killed {
-            killer: attacker,
-            victim: target,
-        });
-        self.hub.emit(&Bounty {
-            winner: attacker,
-            gold: self.rng.u32(10..500),
-        });
+        self.hub.emit(&Killed { killer: attacker, victim: target });
+        self.hub.emit(&Bounty { winner: attacker, gold: self.rng.u32(10..500) });
         self.hub.emit(&Radio {
             squad: victim.squad,
             text: format!("Down at {:.0}, {:.0}", victim.at[0], victim.at[1]),

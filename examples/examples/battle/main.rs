@@ -28,9 +28,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
     // Both ends of every connection are in this process, and the usual limit is 1,024 files.
     rlimit::increase_nofile_limit(4 * BOTS as u64)?;
 
-    let config = Config::default()
-        .tick_rate(TICK_RATE)
-        .lag_limit(Duration::from_millis(500));
+    let config = Config::default().tick_rate(TICK_RATE).lag_limit(Duration::from_millis(500));
     let mut game = Game::new(Hub::new(config)?);
     let listener = subs_runtime::tcp::listen("127.0.0.1:0", game.hub.acceptor()).await?;
 

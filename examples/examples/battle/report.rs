@@ -21,34 +21,18 @@ pub fn progress(second: u16, seconds: u16, game: &Game) {
 
 pub fn summary(game: &Game, tallies: &[Tally], tick_times: &mut [Duration]) {
     let row = |name: &str, cells: [String; 6]| {
-        println!(
-            "  {name:<10}{}",
-            cells.map(|cell| format!("{cell:>11}")).concat()
-        );
+        println!("  {name:<10}{}", cells.map(|cell| format!("{cell:>11}")).concat());
     };
     let rule = || println!("  {}", "-".repeat(10 + 6 * 11));
-    let headings = [
-        "emitted",
-        "delivered",
-        "bots heard",
-        "lost",
-        "dropped",
-        "bytes",
-    ];
+    let headings = ["emitted", "delivered", "bots heard", "lost", "dropped", "bytes"];
     println!();
     row("event", headings.map(String::from));
     rule();
     let mut totals = [0; 6];
     for event in game.hub.event_stats() {
         let heard = heard(event, tallies);
-        let counts = [
-            event.emitted,
-            event.delivered,
-            heard,
-            event.lost,
-            event.dropped,
-            event.bytes,
-        ];
+        let counts =
+            [event.emitted, event.delivered, heard, event.lost, event.dropped, event.bytes];
         row(event.name, counts.map(grouped));
         totals = std::array::from_fn(|column| totals[column] + counts[column]);
     }
@@ -69,10 +53,7 @@ pub fn summary(game: &Game, tallies: &[Tally], tick_times: &mut [Duration]) {
         grouped(traffic.snapshots_cut)
     );
     for drops in game.hub.drop_stats() {
-        println!(
-            "  dropped    {} {}: {}",
-            drops.count, drops.event, drops.cause
-        );
+        println!("  dropped    {} {}: {}", drops.count, drops.event, drops.cause);
     }
     tick_times.sort();
     let percentile = |percent: usize| tick_times[(tick_times.len() - 1) * percent / 100];
@@ -92,11 +73,7 @@ pub fn audit(game: &Game, tallies: &[Tally]) -> Result<(), String> {
         Err(format!("{what}: the hub counted {hub}, the bots {bots}"))
     };
     for event in game.hub.event_stats() {
-        agree(
-            event.name.to_owned(),
-            event.delivered,
-            heard(event, tallies),
-        )?;
+        agree(event.name.to_owned(), event.delivered, heard(event, tallies))?;
     }
     for bot in tallies {
         let sent = game.departed[&bot.session];
@@ -110,10 +87,7 @@ pub fn audit(game: &Game, tallies: &[Tally]) -> Result<(), String> {
             agree(format!("{what} of session {}", bot.session), hub, bots)?;
         }
     }
-    println!(
-        "All {} bots agree with the hub on every event, loss, frame and byte.",
-        tallies.len()
-    );
+    println!("All {} bots agree with the hub on every event, loss, frame and byte.", tallies.len());
     Ok(())
 }
 

@@ -14,21 +14,12 @@ use crate::route::{Kind, Radius, Route};
 pub(crate) fn event(event: &Event, source: String) -> TokenStream {
     let mut scope = Scope::new(event.input, source, &event.options);
     let mut slots = Slots::new(&mut scope);
-    let fields = event
-        .record
-        .as_ref()
-        .map_or_else(Vec::new, |record| slots.add(&mut scope, record, true));
-    let fill_address = event
-        .route
-        .as_ref()
-        .and_then(|route| fill_address(&mut scope, &fields, route));
+    let fields =
+        event.record.as_ref().map_or_else(Vec::new, |record| slots.add(&mut scope, record, true));
+    let fill_address =
+        event.route.as_ref().and_then(|route| fill_address(&mut scope, &fields, route));
 
-    let Scope {
-        subs,
-        writer,
-        reader,
-        ..
-    } = &scope;
+    let Scope { subs, writer, reader, .. } = &scope;
     let sent = scope.fresh("sent");
     let (name, described) = (event.wire_name(), slots::described(&fields));
     let (route, delivery) = (route_value(&scope, event.route.as_ref()), delivery(event));
@@ -42,12 +33,10 @@ pub(crate) fn event(event: &Event, source: String) -> TokenStream {
         .as_ref()
         .and_then(|route| route.per_second.as_ref())
         .filter(|_| !scope.is_generic());
-    let check_rate = rate
-        .filter(|rate| literal(&rate.value).is_none())
-        .map(|rate| {
-            let check = scope.call_at("check_rate", scope.without_self(&rate.value), &rate.value);
-            quote!(const _: () = #check;)
-        });
+    let check_rate = rate.filter(|rate| literal(&rate.value).is_none()).map(|rate| {
+        let check = scope.call_at("check_rate", scope.without_self(&rate.value), &rate.value);
+        quote!(const _: () = #check;)
+    });
     let read = match &event.record {
         Some(record) => read(&scope, record, &fields, &sent),
         None => quote!(#subs::refused()),
@@ -91,17 +80,11 @@ pub(crate) fn direction(input: &DeriveInput, runtime: &TokenStream, kind: Kind) 
     };
     let mut generics = input.generics.clone();
     if !generics.params.is_empty() {
-        generics
-            .make_where_clause()
-            .predicates
-            .push(syn::parse_quote!(Self: #runtime::NetEvent));
+        generics.make_where_clause().predicates.push(syn::parse_quote!(Self: #runtime::NetEvent));
     }
     let (name, (_, arguments, where_clause)) = (&input.ident, generics.split_for_impl());
     let parameters = impl_parameters(&generics);
-    let is_deprecated = input
-        .attrs
-        .iter()
-        .any(|attribute| attribute.path().is_ident("deprecated"));
+    let is_deprecated = input.attrs.iter().any(|attribute| attribute.path().is_ident("deprecated"));
     let allow = is_deprecated.then(|| quote!(#[allow(deprecated)]));
     quote! {
         #allow
@@ -121,10 +104,8 @@ fn read(scope: &Scope, record: &Record, fields: &[Slotted], sent: &Ident) -> Tok
         if field.options.default.is_none() {
             return quote!(#slot.read(#reader)?);
         }
-        let (position, absent) = (
-            Literal::usize_unsuffixed(travelling - 1),
-            slots::absent(scope, field),
-        );
+        let (position, absent) =
+            (Literal::usize_unsuffixed(travelling - 1), slots::absent(scope, field));
         quote!(if #sent > #position { #slot.read(#reader)? } else { #absent })
     });
     slots::assemble(record, parts)
@@ -170,11 +151,7 @@ fn fill_address(scope: &mut Scope, fields: &[Slotted], route: &Route) -> Option<
         Kind::Group => ("OneGroup", Seen::AsDeclared),
         _ => ("Entities", Seen::Converted),
     };
-    let mut parts: Vec<_> = route
-        .subjects
-        .iter()
-        .map(|member| (member, subject))
-        .collect();
+    let mut parts: Vec<_> = route.subjects.iter().map(|member| (member, subject)).collect();
     let mut constant_radius = None;
     match route.radius.as_ref().map(|radius| &radius.value) {
         Some(Radius::Field(member)) => parts.push((member, ("Radius", Seen::AsDeclared))),
@@ -191,18 +168,8 @@ fn fill_address(scope: &mut Scope, fields: &[Slotted], route: &Route) -> Option<
         }
         None => {}
     }
-    parts.extend(
-        route
-            .space
-            .iter()
-            .map(|space| (&space.value, ("Space", Seen::AsDeclared))),
-    );
-    parts.extend(
-        route
-            .except
-            .iter()
-            .map(|except| (&except.value, ("OneEntity", Seen::Converted))),
-    );
+    parts.extend(route.space.iter().map(|space| (&space.value, ("Space", Seen::AsDeclared))));
+    parts.extend(route.except.iter().map(|except| (&except.value, ("OneEntity", Seen::Converted))));
 
     let statements: Vec<_> = (parts.into_iter())
         .filter_map(|(member, (role, seen))| {
@@ -230,16 +197,13 @@ fn route_field(
     seen: Seen,
     address: &Ident,
 ) -> Option<TokenStream> {
-    let Slotted { field, slot } = fields
-        .iter()
-        .find(|slotted| slotted.field.is_named_by(member))?;
+    let Slotted { field, slot } =
+        fields.iter().find(|slotted| slotted.field.is_named_by(member))?;
     if field.is_refused {
         return None;
     }
     let converted = slots::element_type(scope, field).filter(|_| seen == Seen::Converted);
-    let ty = converted
-        .clone()
-        .unwrap_or_else(|| field.syntax.ty.to_token_stream());
+    let ty = converted.clone().unwrap_or_else(|| field.syntax.ty.to_token_stream());
     let (subs, role) = (scope.subs.clone(), Ident::new(role, Span::call_site()));
     scope.require(|_| quote!(#ty: #subs::#role));
 

@@ -10,10 +10,10 @@ use crate::options::NetOptions;
 
 /// The path of the runtime crate.
 pub(crate) fn runtime(options: &NetOptions) -> TokenStream {
-    options.runtime.as_ref().map_or_else(
-        || quote!(::subs_runtime),
-        |path| path.value.to_token_stream(),
-    )
+    options
+        .runtime
+        .as_ref()
+        .map_or_else(|| quote!(::subs_runtime), |path| path.value.to_token_stream())
 }
 
 /// The `<…>` that follows `impl`.
@@ -128,21 +128,10 @@ impl<'a> Scope<'a> {
 
     /// The `where` clause of the impls.
     pub(super) fn where_clause(&self) -> TokenStream {
-        let own = self
-            .input
-            .generics
-            .where_clause
-            .iter()
-            .flat_map(|clause| &clause.predicates);
-        let bounds: Vec<_> = own
-            .map(|bound| self.without_self(bound))
-            .chain(self.bounds.clone())
-            .collect();
-        if bounds.is_empty() {
-            TokenStream::new()
-        } else {
-            quote!(where #(#bounds),*)
-        }
+        let own = self.input.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+        let bounds: Vec<_> =
+            own.map(|bound| self.without_self(bound)).chain(self.bounds.clone()).collect();
+        if bounds.is_empty() { TokenStream::new() } else { quote!(where #(#bounds),*) }
     }
 
     /// `impl … for Type`, up to the opening brace.
@@ -160,10 +149,8 @@ impl<'a> Scope<'a> {
         }
         let replace = |token: TokenTree| match token {
             TokenTree::Ident(ident) if ident == "Self" => {
-                let (mut name, (_, arguments, _)) = (
-                    self.input.ident.clone(),
-                    self.input.generics.split_for_impl(),
-                );
+                let (mut name, (_, arguments, _)) =
+                    (self.input.ident.clone(), self.input.generics.split_for_impl());
                 name.set_span(ident.span());
                 let arguments = arguments.as_turbofish();
                 quote!(#name #arguments)
@@ -175,30 +162,18 @@ impl<'a> Scope<'a> {
             }
             other => other.into(),
         };
-        tokens
-            .into_token_stream()
-            .into_iter()
-            .map(replace)
-            .collect()
+        tokens.into_token_stream().into_iter().map(replace).collect()
     }
 
     pub(super) fn wrap(&self, items: TokenStream) -> TokenStream {
-        let Self {
-            runtime,
-            subs,
-            slot,
-            ..
-        } = self;
+        let Self { runtime, subs, slot, .. } = self;
         let import = if self.has_slots {
             quote!(::{self as #subs, Slot as #slot})
         } else {
             quote!(as #subs)
         };
         // Only where needed, since `allow` is an error under `forbid`.
-        let allow = self
-            .source
-            .contains("deprecated")
-            .then(|| quote!(#[allow(deprecated)]));
+        let allow = self.source.contains("deprecated").then(|| quote!(#[allow(deprecated)]));
         quote! {
             #allow
             const _: () = {
@@ -211,10 +186,7 @@ impl<'a> Scope<'a> {
 
 /// The spans of the first and last token, since a stable compiler cannot join them.
 pub(super) fn ends(tokens: impl ToTokens) -> (Span, Span) {
-    let mut spans = tokens
-        .into_token_stream()
-        .into_iter()
-        .map(|token| token.span());
+    let mut spans = tokens.into_token_stream().into_iter().map(|token| token.span());
     let first = spans.next().unwrap_or_else(Span::call_site);
     (first, spans.last().unwrap_or(first))
 }

@@ -12,9 +12,8 @@ use crate::codec::{Codec, Parameter};
 use crate::model::{Container, Field, Record, member_name, peel};
 
 /// Types that are known to need no `max`, which saves the compiler a check for each field.
-const FIXED_SIZE: &[&str] = &[
-    "bool", "u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64", "f32", "f64", "EntityId",
-];
+const FIXED_SIZE: &[&str] =
+    &["bool", "u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64", "f32", "f64", "EntityId"];
 
 /// The slots of one type.
 pub(super) struct Slots {
@@ -39,11 +38,7 @@ impl Slotted<'_> {
 
 impl Slots {
     pub(super) fn new(scope: &mut Scope) -> Self {
-        Self {
-            holder: scope.claim("Fields"),
-            codecs: Vec::new(),
-            constants: Vec::new(),
-        }
+        Self { holder: scope.claim("Fields"), codecs: Vec::new(), constants: Vec::new() }
     }
 
     /// Adds the slots of `record`. Only an event's fields may be `default`.
@@ -53,10 +48,8 @@ impl Slots {
         record: &'a Record,
         is_event: bool,
     ) -> Vec<Slotted<'a>> {
-        let prefix = record
-            .variant
-            .as_ref()
-            .map_or(String::new(), |(name, _)| format!("{}_", name.unraw()));
+        let prefix =
+            record.variant.as_ref().map_or(String::new(), |(name, _)| format!("{}_", name.unraw()));
         let slotted = record.fields.iter().map(|field| {
             let ty = &field.syntax.ty;
             let is_default = is_event && field.options.default.is_some();
@@ -84,10 +77,8 @@ impl Slots {
         let (subs, wire_name) = (scope.subs.clone(), field.wire_name());
         let ty = scope.without_self(&field.syntax.ty);
         let spec = codec(scope, field).map(|codec| {
-            let (holder, index) = (
-                self.holder(scope),
-                Literal::usize_unsuffixed(self.codecs.len()),
-            );
+            let (holder, index) =
+                (self.holder(scope), Literal::usize_unsuffixed(self.codecs.len()));
             self.codecs.push(scope.without_self(codec));
             quote!(#holder, #index)
         });
@@ -129,8 +120,7 @@ impl Slots {
         if !checks.is_empty() {
             slot = quote!({ let #local: #slot_type = #slot; #(#checks;)* #local });
         }
-        self.constants
-            .push(quote!(const #name: #slot_type = #slot;));
+        self.constants.push(quote!(const #name: #slot_type = #slot;));
         let holder = self.holder(scope);
         quote!(<#holder>::#name)
     }
@@ -142,11 +132,7 @@ impl Slots {
 
     /// The items. Call it last, when every bound is known.
     pub(super) fn into_items(self, scope: &Scope) -> TokenStream {
-        let Self {
-            holder,
-            codecs,
-            constants,
-        } = &self;
+        let Self { holder, codecs, constants } = &self;
         let (subs, name, where_clause) = (&scope.subs, &scope.input.ident, scope.where_clause());
         let parameters = impl_parameters(&scope.input.generics);
         let (_, arguments, _) = scope.input.generics.split_for_impl();
@@ -186,11 +172,7 @@ fn conversion(
     spec: Option<TokenStream>,
 ) -> (TokenStream, TokenStream) {
     let subs = &scope.subs;
-    let mapper = field
-        .options
-        .entity
-        .as_ref()
-        .and_then(|entity| entity.value.as_ref());
+    let mapper = field.options.entity.as_ref().and_then(|entity| entity.value.as_ref());
     let (name, argument) = match (&field.options.via, mapper) {
         (Some(via), _) => (quote!(TravelsVia), Some(&via.value)),
         (None, Some(_)) => (quote!(MappedBy), mapper),
@@ -198,19 +180,12 @@ fn conversion(
     };
     let containers = peel(&field.syntax.ty).0;
     // An error points at the first argument, which after a bare `entity` is this one.
-    let at = field
-        .options
-        .entity
-        .as_ref()
-        .map_or_else(Span::call_site, |entity| entity.key.span());
+    let at = field.options.entity.as_ref().map_or_else(Span::call_site, |entity| entity.key.span());
     let subs_at = placed(subs, at);
-    let depth = containers.iter().fold(
-        quote_spanned!(at=> ()),
-        |inner, _| quote_spanned!(at=> #subs_at::Each<#inner>),
-    );
-    let argument = argument
-        .map(|argument| scope.without_self(argument))
-        .into_iter();
+    let depth = containers
+        .iter()
+        .fold(quote_spanned!(at=> ()), |inner, _| quote_spanned!(at=> #subs_at::Each<#inner>));
+    let argument = argument.map(|argument| scope.without_self(argument)).into_iter();
     let spec = spec.map_or(quote!(#subs::Exact), |spec| quote!(#subs::Nth<#spec>));
     (name, quote!(#(#argument,)* #depth, #spec))
 }
@@ -274,23 +249,13 @@ fn checks(scope: &Scope, field: &Field, slot: &Ident) -> Vec<TokenStream> {
     let options = &field.options;
     let check = |function: &str, at: &dyn ToTokens| scope.call_at(function, quote!(&#slot), at);
     let mut checks = Vec::new();
-    checks.extend(
-        options
-            .codec
-            .as_ref()
-            .map(|codec| check("check_codec", &codec.value.expr)),
-    );
+    checks.extend(options.codec.as_ref().map(|codec| check("check_codec", &codec.value.expr)));
     match &options.max {
         Some(max) => checks.push(check("check_max", &max.key)),
         None if !field.travels() || is_fixed_size(field) => {}
         None => checks.push(check("check_bounded", &field.syntax.ty)),
     }
-    checks.extend(
-        options
-            .saturate
-            .as_ref()
-            .map(|saturate| check("check_saturate", &saturate.key)),
-    );
+    checks.extend(options.saturate.as_ref().map(|saturate| check("check_saturate", &saturate.key)));
     checks
 }
 
@@ -314,21 +279,15 @@ pub(super) fn described(fields: &[Slotted]) -> TokenStream {
 
 /// `&self.field`; in a packed struct, of a copy.
 pub(super) fn borrow(scope: &Scope, member: &syn::Member) -> TokenStream {
-    let is_packed = scope
-        .input
-        .attrs
-        .iter()
-        .filter(|attribute| attribute.path().is_ident("repr"))
-        .any(|attribute| {
-            attribute
-                .parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated)
-                .is_ok_and(|hints| hints.iter().any(|hint| hint.path().is_ident("packed")))
-        });
-    if is_packed {
-        quote!(&{ self.#member })
-    } else {
-        quote!(&self.#member)
-    }
+    let is_packed =
+        scope.input.attrs.iter().filter(|attribute| attribute.path().is_ident("repr")).any(
+            |attribute| {
+                attribute
+                    .parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated)
+                    .is_ok_and(|hints| hints.iter().any(|hint| hint.path().is_ident("packed")))
+            },
+        );
+    if is_packed { quote!(&{ self.#member }) } else { quote!(&self.#member) }
 }
 
 /// A statement for each field of a struct, which calls the slot's method `write`.

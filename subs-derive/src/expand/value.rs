@@ -19,23 +19,11 @@ struct Body {
 pub(crate) fn value(value: &Value, source: String) -> TokenStream {
     let mut scope = Scope::new(value.input, source, &value.options);
     let mut slots = Slots::new(&mut scope);
-    let records: Vec<_> = value
-        .records
-        .iter()
-        .map(|record| (record, slots.add(&mut scope, record, false)))
-        .collect();
+    let records: Vec<_> =
+        value.records.iter().map(|record| (record, slots.add(&mut scope, record, false))).collect();
 
-    let Scope {
-        subs,
-        writer,
-        reader,
-        ..
-    } = &scope;
-    let Body {
-        layout,
-        write,
-        read,
-    } = match records.as_slice() {
+    let Scope { subs, writer, reader, .. } = &scope;
+    let Body { layout, write, read } = match records.as_slice() {
         [] => Body {
             layout: quote!(#subs::structure(&[])),
             write: quote!(),
@@ -73,11 +61,8 @@ pub(crate) fn value(value: &Value, source: String) -> TokenStream {
 }
 
 fn structure(scope: &Scope, record: &Record, fields: &[Slotted]) -> Body {
-    let (subs, described, read) = (
-        &scope.subs,
-        slots::described(fields),
-        read(scope, record, fields),
-    );
+    let (subs, described, read) =
+        (&scope.subs, slots::described(fields), read(scope, record, fields));
     Body {
         layout: quote!(#subs::structure(#described)),
         write: slots::write_struct(scope, fields, &quote!(write_part)),
@@ -86,34 +71,22 @@ fn structure(scope: &Scope, record: &Record, fields: &[Slotted]) -> Body {
 }
 
 fn enumeration(scope: &Scope, variants: &[(&Record, Vec<Slotted>)]) -> Body {
-    let Scope {
-        subs,
-        writer,
-        reader,
-        ..
-    } = scope;
+    let Scope { subs, writer, reader, .. } = scope;
     let count = Literal::usize_unsuffixed(variants.len());
     let positions: Vec<_> = (0..variants.len()).map(Literal::usize_unsuffixed).collect();
     let names = variants.iter().map(|(record, _)| record.wire_name());
     let described = variants.iter().map(|(_, fields)| slots::described(fields));
-    let reads = variants
-        .iter()
-        .map(|(record, fields)| read(scope, record, fields));
+    let reads = variants.iter().map(|(record, fields)| read(scope, record, fields));
 
     // The position is written apart from the fields, so that it compiles to no branch.
     let position = scope.fresh("position");
-    let idents = variants
-        .iter()
-        .flat_map(|(record, _)| &record.variant)
-        .map(|(ident, _)| ident);
+    let idents = variants.iter().flat_map(|(record, _)| &record.variant).map(|(ident, _)| ident);
     let mut write = quote! {
         let #position = match self { #(Self::#idents { .. } => #positions,)* };
         #writer.variant(#position, #count);
     };
     if variants.iter().any(|(_, fields)| !fields.is_empty()) {
-        let arms = variants
-            .iter()
-            .map(|(record, fields)| write_arm(scope, record, fields));
+        let arms = variants.iter().map(|(record, fields)| write_arm(scope, record, fields));
         write.extend(quote!(match self { #(#arms)* }));
     }
     Body {
@@ -135,14 +108,9 @@ fn write_arm(scope: &Scope, record: &Record, fields: &[Slotted]) -> TokenStream 
         .map(|Slotted { field, .. }| scope.fresh(&format!("field_{}", member_name(&field.member))))
         .collect();
     let pattern = slots::assemble(record, bindings.iter().map(ToTokens::to_token_stream));
-    let statements = fields
-        .iter()
-        .zip(&bindings)
-        .filter_map(|(slotted, binding)| {
-            slotted
-                .travelling()
-                .map(|slot| quote!(#slot.write_part(#binding, #writer);))
-        });
+    let statements = fields.iter().zip(&bindings).filter_map(|(slotted, binding)| {
+        slotted.travelling().map(|slot| quote!(#slot.write_part(#binding, #writer);))
+    });
     quote!(#pattern => { #(#statements)* })
 }
 

@@ -36,10 +36,7 @@ impl<Events, Commands> Default for ClientBuilder<Events, Commands> {
             close_timeout: Duration::from_secs(3),
             link_buffer_bytes: 64 << 10,
         };
-        Self {
-            settings,
-            sets: PhantomData,
-        }
+        Self { settings, sets: PhantomData }
     }
 }
 
@@ -100,18 +97,13 @@ impl<Events: EventSet, Commands: EventSet> ClientBuilder<Events, Commands> {
 
 impl<Events, Commands> Clone for ClientBuilder<Events, Commands> {
     fn clone(&self) -> Self {
-        Self {
-            settings: self.settings.clone(),
-            sets: PhantomData,
-        }
+        Self { settings: self.settings.clone(), sets: PhantomData }
     }
 }
 
 /// Leaves out the token, which is a secret.
 impl<Events, Commands> fmt::Debug for ClientBuilder<Events, Commands> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter
-            .debug_struct("ClientBuilder")
-            .finish_non_exhaustive()
+        formatter.debug_struct("ClientBuilder").finish_non_exhaustive()
     }
 }

@@ -64,18 +64,12 @@ impl<Events: EventSet + 'static, Commands: EventSet + 'static> ClientBuilder<Eve
         let settings = self.settings;
         let limit = settings.handshake_timeout;
         let connecting = async {
-            let Link {
-                sender, receiver, ..
-            } = opening.await?;
+            let Link { sender, receiver, .. } = opening.await?;
             let shared = Arc::new(Shared::new(ClientCore::new(&settings)));
             let task = tokio::spawn(drive(Arc::clone(&shared), settings, sender, receiver));
             // Made now, so that giving up drops it and so closes the link.
-            let mut client = Client {
-                shared,
-                task,
-                session: SessionId::from_wire(0),
-                tick_rate: 0,
-            };
+            let mut client =
+                Client { shared, task, session: SessionId::from_wire(0), tick_rate: 0 };
             (client.session, client.tick_rate) = client.welcomed().await?;
             Ok(client)
         };
@@ -189,9 +183,6 @@ impl<Events: EventSet, Commands: EventSet> Drop for Client<Events, Commands> {
 
 impl<Events: EventSet, Commands: EventSet> fmt::Debug for Client<Events, Commands> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter
-            .debug_struct("Client")
-            .field("session", &self.session)
-            .finish_non_exhaustive()
+        formatter.debug_struct("Client").field("session", &self.session).finish_non_exhaustive()
     }
 }

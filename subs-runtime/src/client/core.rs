@@ -94,10 +94,9 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
             }
             // A datagram can overtake the `WELCOME`.
             (Ok(FromServer::Unknown), _) | (Ok(FromServer::Datagram { .. }), None) => {}
-            (Ok(_), None) => self.fail(
-                CloseCode::PROTOCOL_ERROR,
-                "the first message is not WELCOME",
-            ),
+            (Ok(_), None) => {
+                self.fail(CloseCode::PROTOCOL_ERROR, "the first message is not WELCOME")
+            }
             (Ok(FromServer::Welcome { .. }), Some(_)) => {
                 self.fail(CloseCode::PROTOCOL_ERROR, "a second WELCOME")
             }
@@ -130,11 +129,7 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
     fn accept_welcome(&mut self, welcome: Welcome, catalog: &[u8]) {
         match Catalog::from_json(catalog).map(Translation::new::<Events, Commands>) {
             Ok(Ok(translation)) => {
-                self.server = Some(Server {
-                    welcome,
-                    translation,
-                    tick: welcome.tick.get(),
-                })
+                self.server = Some(Server { welcome, translation, tick: welcome.tick.get() })
             }
             Ok(Err(incompatible)) => self.fail(CloseCode::SCHEMA_MISMATCH, incompatible),
             Err(malformed) => self.fail(CloseCode::PROTOCOL_ERROR, malformed),
@@ -148,11 +143,7 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
     /// Once the connection has ended and all that came before has been taken.
     pub fn next_incoming(&mut self) -> Result<Option<Incoming<Events>>, Closed> {
         self.next_incoming_with(&|net_id| {
-            if net_id == 0 {
-                EntityId::NONE
-            } else {
-                EntityId::new(net_id)
-            }
+            if net_id == 0 { EntityId::NONE } else { EntityId::new(net_id) }
         })
     }
 
@@ -160,11 +151,7 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
         &mut self,
         resolve: &dyn Fn(u64) -> EntityId,
     ) -> Result<Option<Incoming<Events>>, Closed> {
-        match self
-            .server
-            .as_ref()
-            .map(|server| self.inbox.next(&server.translation, resolve))
-        {
+        match self.server.as_ref().map(|server| self.inbox.next(&server.translation, resolve)) {
             Some(Ok(Some(incoming))) => return Ok(Some(incoming)),
             Some(Err(problem)) => {
                 self.inbox.discard();
@@ -186,13 +173,7 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
     where
         Commands: Contains<C>,
     {
-        self.send_with(command, |entity| {
-            if entity == EntityId::NONE {
-                0
-            } else {
-                entity.get()
-            }
-        })
+        self.send_with(command, |entity| if entity == EntityId::NONE { 0 } else { entity.get() })
     }
 
     pub(crate) fn send_with<C: ToServer>(
@@ -231,10 +212,8 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
             self.message
                 .extend_from_slice(&message::numbered(ACK, self.acknowledged_frames as u32));
         } else if let Some(server) = self.server.as_ref().filter(|_| !self.outbox.is_empty()) {
-            self.outbox.write_message(
-                server.welcome.max_message_bytes.get() as usize,
-                &mut self.message,
-            );
+            self.outbox
+                .write_message(server.welcome.max_message_bytes.get() as usize, &mut self.message);
         } else {
             self.message = message::farewell(BYE, self.closed.as_ref()?);
             self.bye_due = false;
@@ -257,13 +236,9 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
 
     /// The largest message that the server may send now. Refuse a larger one on its prefix.
     pub fn max_message_bytes(&self) -> usize {
-        let announced = self
-            .server
-            .as_ref()
-            .map(|server| server.welcome.max_frame_bytes.get() as usize);
-        announced
-            .unwrap_or(block::MAX_LEN)
-            .clamp(MAX_FAREWELL_LEN, block::MAX_LEN)
+        let announced =
+            self.server.as_ref().map(|server| server.welcome.max_frame_bytes.get() as usize);
+        announced.unwrap_or(block::MAX_LEN).clamp(MAX_FAREWELL_LEN, block::MAX_LEN)
     }
 
     /// Says goodbye, after the commands that wait. A second call does nothing.
@@ -322,32 +297,22 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
 
     /// This client's session, once the server has welcomed it.
     pub fn session(&self) -> Option<SessionId> {
-        self.server
-            .as_ref()
-            .map(|server| SessionId::from_wire(server.welcome.session.get()))
+        self.server.as_ref().map(|server| SessionId::from_wire(server.welcome.session.get()))
     }
 
     /// The server's ticks a second, once it has welcomed this client.
     pub fn tick_rate(&self) -> Option<u16> {
-        self.server
-            .as_ref()
-            .map(|server| server.welcome.tick_rate.get())
+        self.server.as_ref().map(|server| server.welcome.tick_rate.get())
     }
 
     /// Totals, and the round-trip time.
     pub fn stats(&self) -> ClientStats {
-        ClientStats {
-            round_trip: self.pings.round_trip(),
-            ..self.inbox.stats
-        }
+        ClientStats { round_trip: self.pings.round_trip(), ..self.inbox.stats }
     }
 }
 
 impl<Events, Commands> fmt::Debug for ClientCore<Events, Commands> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter
-            .debug_struct("ClientCore")
-            .field("closed", &self.closed)
-            .finish_non_exhaustive()
+        formatter.debug_struct("ClientCore").field("closed", &self.closed).finish_non_exhaustive()
     }
 }

@@ -59,8 +59,7 @@ struct EndOnDrop<Events: EventSet, Commands: EventSet>(Arc<Shared<Events, Comman
 
 impl<Events: EventSet, Commands: EventSet> Drop for EndOnDrop<Events, Commands> {
     fn drop(&mut self) {
-        self.0
-            .update(|core| core.link_ended("the link was dropped"));
+        self.0.update(|core| core.link_ended("the link was dropped"));
     }
 }
 
@@ -130,21 +129,14 @@ async fn read<Events: EventSet, Commands: EventSet>(
             if core.closed().is_some() {
                 break;
             }
-            (
-                core.wants_messages().then(|| core.max_message_bytes()),
-                core.session().is_some(),
-            )
+            (core.wants_messages().then(|| core.max_message_bytes()), core.session().is_some())
         };
         let Some(max_bytes) = max_bytes else {
             shared.reader.notified().await;
             continue;
         };
         // No pings come before the `WELCOME`, and the wait for that has its own limit.
-        let patience = if is_welcomed {
-            settings.silence_limit
-        } else {
-            Duration::MAX
-        };
+        let patience = if is_welcomed { settings.silence_limit } else { Duration::MAX };
         match timeout(patience, receiver.recv(max_bytes)).await {
             Ok(Ok(message)) => shared.update(|core| core.receive(message, origin.elapsed())),
             Ok(Err(RecvError::TooLarge)) => shared.update(ClientCore::refuse_oversized),

@@ -112,13 +112,7 @@ impl Inbox {
 
     /// Forgets all that waits: nothing after a malformed byte can be trusted.
     pub(super) fn discard(&mut self) {
-        *self = Self {
-            stats: ClientStats {
-                inbox_bytes: 0,
-                ..self.stats
-            },
-            ..Self::default()
-        };
+        *self = Self { stats: ClientStats { inbox_bytes: 0, ..self.stats }, ..Self::default() };
     }
 
     pub(super) fn next<Events: EventSet>(
@@ -130,8 +124,7 @@ impl Inbox {
             let incoming = if !self.events.bytes.is_empty() {
                 self.read_event(translation, resolve)?
             } else if !self.blocks.bytes.is_empty() {
-                self.read_block()
-                    .map_err(|malformed| malformed.to_string())?
+                self.read_block().map_err(|malformed| malformed.to_string())?
             } else if let Some((carrier, frame)) = self.frames.pop_front() {
                 self.stats.inbox_bytes -= frame.bytes.len() + FRAME_COST;
                 self.blocks = frame;
@@ -157,12 +150,9 @@ impl Inbox {
         resolve: &dyn Fn(u64) -> EntityId,
     ) -> Result<Option<Incoming<Events>>, String> {
         let (tick, mut rest) = (self.events.tick, &self.events.bytes[..]);
-        let (tag, event) = translation
-            .read_event(&mut rest, resolve)
-            .map_err(|error| error.to_string())?;
-        self.events
-            .bytes
-            .advance(self.events.bytes.len() - rest.len());
+        let (tag, event) =
+            translation.read_event(&mut rest, resolve).map_err(|error| error.to_string())?;
+        self.events.bytes.advance(self.events.bytes.len() - rest.len());
         let Some(event) = event else {
             self.stats.unknown_events += 1;
             return Ok(None);
@@ -185,10 +175,7 @@ impl Inbox {
         let Stamped { tick, bytes: frame } = std::mem::take(&mut self.blocks);
         let mut rest = &frame[..];
         let (kind, mut contents) = block::read(&mut rest)?;
-        self.blocks = Stamped {
-            tick,
-            bytes: frame.slice_ref(rest),
-        };
+        self.blocks = Stamped { tick, bytes: frame.slice_ref(rest) };
         if (block::CATALOG..=block::SNAPSHOTS).contains(&kind) {
             if kind < self.next_kind {
                 return Err(Malformed::OutOfPlace(kind));
@@ -203,26 +190,15 @@ impl Inbox {
                 return Ok(Some(Incoming::Lost(EventsLost { count })));
             }
             block::STATE => {
-                return Ok(Some(Incoming::State {
-                    tick,
-                    bytes: frame.slice_ref(contents),
-                }));
+                return Ok(Some(Incoming::State { tick, bytes: frame.slice_ref(contents) }));
             }
             block::EVENTS => {
                 let tick = (varint::read(&mut contents).ok())
                     .and_then(|age| tick.checked_sub(age))
                     .ok_or(Malformed::Invalid("the age of a block of events"))?;
-                self.events = Stamped {
-                    tick,
-                    bytes: frame.slice_ref(contents),
-                };
+                self.events = Stamped { tick, bytes: frame.slice_ref(contents) };
             }
-            block::SNAPSHOTS => {
-                self.events = Stamped {
-                    tick,
-                    bytes: frame.slice_ref(contents),
-                }
-            }
+            block::SNAPSHOTS => self.events = Stamped { tick, bytes: frame.slice_ref(contents) },
             _ => {}
         }
         self.reading_snapshots = kind == block::SNAPSHOTS;

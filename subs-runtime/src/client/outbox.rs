@@ -54,22 +54,16 @@ impl Outbox {
         net_id: impl Fn(EntityId) -> u64,
         max_bytes: usize,
     ) -> Result<(), SendError> {
-        let tag = translation.command_tag(index).ok_or(SendError::Unknown {
-            name: C::DESCRIPTOR.name,
-        })?;
+        let tag = translation
+            .command_tag(index)
+            .ok_or(SendError::Unknown { name: C::DESCRIPTOR.name })?;
         self.fields.clear();
         self.holes.clear();
         self.finished.clear();
         schema::encode(command, &mut self.fields, &mut self.holes)?;
         varint::write(&mut self.finished, tag.into());
         let start = self.finished.len();
-        fill_holes(
-            &self.fields,
-            0..self.fields.len(),
-            &self.holes,
-            net_id,
-            &mut self.finished,
-        );
+        fill_holes(&self.fields, 0..self.fields.len(), &self.holes, net_id, &mut self.finished);
         translation.trim_command(index, &mut self.finished, start);
         if !self.is_empty() && self.bytes.len() + self.finished.len() > max_bytes {
             return Err(SendError::Full);
@@ -86,10 +80,7 @@ impl Outbox {
     /// Writes a `COMMANDS` message with the first command, and as many more as fit `max_len`.
     pub(super) fn write_message(&mut self, max_len: usize, out: &mut Vec<u8>) {
         let mut len = 0;
-        while let Some(next) = self
-            .lens
-            .pop_front_if(|next| len == 0 || len + *next < max_len)
-        {
+        while let Some(next) = self.lens.pop_front_if(|next| len == 0 || len + *next < max_len) {
             len += next;
         }
         out.push(COMMANDS);

@@ -71,19 +71,9 @@ where
 }
 
 const fn slot<T, C: Carry<T, Depth>, Depth, S: Spec>() -> Slot<T, C::Element> {
-    let Slot {
-        field, own, codec, ..
-    } = Slot::<C::Wire>::under::<S>();
+    let Slot { field, own, codec, .. } = Slot::<C::Wire>::under::<S>();
     let element = const { &C::Element::LAYOUT };
-    Slot {
-        field,
-        own,
-        element,
-        codec,
-        write: C::write,
-        read: C::read,
-        visit: C::visit,
-    }
+    Slot { field, own, element, codec, write: C::write, read: C::read, visit: C::visit }
 }
 
 /// The depth of elements that lie in one more `Option`, array or `Vec` than those at `Depth`.
@@ -122,9 +112,7 @@ impl<T: Clone + TryInto<W>, W: NetValue + TryInto<T>> Carry<T, ()> for Via<W> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(codec: Codec, reader: &mut Reader<'_>) -> Result<T, DecodeCause> {
-        W::read_value(codec, reader)?
-            .try_into()
-            .map_err(|_| DecodeCause::Conversion)
+        W::read_value(codec, reader)?.try_into().map_err(|_| DecodeCause::Conversion)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -181,9 +169,7 @@ impl<T, Depth, C: Carry<T, Depth>> Carry<Option<T>, Each<Depth>> for C {
 
     #[inline]
     fn visit(value: &Option<T>, visitor: &mut dyn FnMut(&Self::Element)) {
-        value
-            .iter()
-            .for_each(|item| <C as Carry<T, Depth>>::visit(item, visitor));
+        value.iter().for_each(|item| <C as Carry<T, Depth>>::visit(item, visitor));
     }
 }
 
@@ -206,9 +192,7 @@ impl<T, Depth, C: Carry<T, Depth>> Carry<Vec<T>, Each<Depth>> for C {
 
     #[inline]
     fn visit(value: &Vec<T>, visitor: &mut dyn FnMut(&Self::Element)) {
-        value
-            .iter()
-            .for_each(|item| <C as Carry<T, Depth>>::visit(item, visitor));
+        value.iter().for_each(|item| <C as Carry<T, Depth>>::visit(item, visitor));
     }
 }
 
@@ -230,8 +214,6 @@ impl<T, Depth, C: Carry<T, Depth>, const N: usize> Carry<[T; N], Each<Depth>> fo
 
     #[inline]
     fn visit(value: &[T; N], visitor: &mut dyn FnMut(&Self::Element)) {
-        value
-            .iter()
-            .for_each(|item| <C as Carry<T, Depth>>::visit(item, visitor));
+        value.iter().for_each(|item| <C as Carry<T, Depth>>::visit(item, visitor));
     }
 }

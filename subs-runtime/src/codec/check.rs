@@ -29,19 +29,13 @@ pub const fn check_max<T, E>(slot: &Slot<T, E>) {
         has_length(slot.own),
         "`max` limits the length of a `String`, `Vec` or `Bytes`, and this field is none of them: remove it, or limit a number with `codec = Range(min, max)`"
     );
-    assert!(
-        slot.codec.max > 0,
-        "with `max = 0` the field is always empty: raise it"
-    );
+    assert!(slot.codec.max > 0, "with `max = 0` the field is always empty: raise it");
 }
 
 /// Refuses a `saturate` that has nothing to clamp.
 #[track_caller]
 pub const fn check_saturate<T, E>(slot: &Slot<T, E>) {
-    let always_fits = matches!(
-        slot.codec.form,
-        Form::Own | Form::Angle { .. } | Form::Quat { .. }
-    );
+    let always_fits = matches!(slot.codec.form, Form::Own | Form::Angle { .. } | Form::Quat { .. });
     assert!(
         !always_fits || has_length(slot.own),
         "`saturate` has nothing to clamp here: remove it, or give the field a codec with a range"
@@ -59,16 +53,10 @@ const fn check_arguments(form: Form) {
     }
     match form {
         Form::Range { min, max } => {
-            assert!(
-                min <= max,
-                "`Range(min, max)` has its bounds the wrong way round: swap them"
-            );
+            assert!(min <= max, "`Range(min, max)` has its bounds the wrong way round: swap them");
         }
         Form::Quant { min, max, .. } => {
-            assert!(
-                (max - min).is_finite(),
-                "`Quant(min, max, bits)` needs finite bounds"
-            );
+            assert!((max - min).is_finite(), "`Quant(min, max, bits)` needs finite bounds");
             assert!(min < max, "`Quant(min, max, bits)` needs `min` below `max`");
             assert!(
                 (u32::MAX as f64 / (max - min)).is_finite(),
@@ -83,13 +71,7 @@ const fn check_arguments(form: Form) {
 const fn check_suits(form: Form, layout: &Layout) {
     match (*layout, form) {
         (_, Form::Own)
-        | (
-            Layout::Array {
-                len: 4,
-                item: Layout::Float { .. },
-            },
-            Form::Quat { .. },
-        ) => {}
+        | (Layout::Array { len: 4, item: Layout::Float { .. } }, Form::Quat { .. }) => {}
         (Layout::Array { item, .. } | Layout::List { item, .. } | Layout::Option { item }, _) => {
             check_suits(form, item);
         }

@@ -1,10 +1,6 @@
 //! The codecs that `#[field(codec = …)]` names.
 
-#![allow(
-    non_snake_case,
-    non_upper_case_globals,
-    reason = "spelt as in the attribute"
-)]
+#![allow(non_snake_case, non_upper_case_globals, reason = "spelt as in the attribute")]
 
 use super::Layout;
 
@@ -73,11 +69,7 @@ pub(super) enum Form {
 
 impl Codec {
     const fn of(form: Form) -> Self {
-        Self {
-            form,
-            max: 0,
-            saturate: false,
-        }
+        Self { form, max: 0, saturate: false }
     }
 
     #[doc(hidden)]
@@ -87,10 +79,7 @@ impl Codec {
 
     #[doc(hidden)]
     pub const fn saturate(self) -> Self {
-        Self {
-            saturate: true,
-            ..self
-        }
+        Self { saturate: true, ..self }
     }
 
     /// The layout of a value that is no container. One that the codec does not suit keeps its own.
@@ -99,18 +88,9 @@ impl Codec {
         match (own, self.form) {
             (Layout::Int { .. }, Form::Int { signed, bits })
             | (Layout::Int { signed, .. }, Form::Bits { bits }) => Layout::Int { signed, bits },
-            (
-                Layout::Int {
-                    signed: was_signed,
-                    bits,
-                },
-                Form::VarInt { signed },
-            ) => {
+            (Layout::Int { signed: was_signed, bits }, Form::VarInt { signed }) => {
                 let gains_sign = signed && !was_signed && bits < 64;
-                Layout::VarInt {
-                    signed,
-                    bits: if gains_sign { 2 * bits } else { bits },
-                }
+                Layout::VarInt { signed, bits: if gains_sign { 2 * bits } else { bits } }
             }
             (Layout::Int { .. }, Form::Range { min, max }) => Layout::Range { min, max },
             (Layout::Float { .. }, Form::Float { bits }) => Layout::Float { bits },
@@ -129,45 +109,21 @@ impl Codec {
 pub const EXACT: Codec = Codec::of(Form::Own);
 
 /// An integer from 0 to 255, in one byte.
-pub const U8: Codec = Codec::of(Form::Int {
-    signed: false,
-    bits: 8,
-});
+pub const U8: Codec = Codec::of(Form::Int { signed: false, bits: 8 });
 /// An integer from 0 to 65,535, in two bytes.
-pub const U16: Codec = Codec::of(Form::Int {
-    signed: false,
-    bits: 16,
-});
+pub const U16: Codec = Codec::of(Form::Int { signed: false, bits: 16 });
 /// An integer that fits `u32`, in four bytes.
-pub const U32: Codec = Codec::of(Form::Int {
-    signed: false,
-    bits: 32,
-});
+pub const U32: Codec = Codec::of(Form::Int { signed: false, bits: 32 });
 /// An integer that fits `u64`, in eight bytes.
-pub const U64: Codec = Codec::of(Form::Int {
-    signed: false,
-    bits: 64,
-});
+pub const U64: Codec = Codec::of(Form::Int { signed: false, bits: 64 });
 /// An integer from −128 to 127, in one byte.
-pub const I8: Codec = Codec::of(Form::Int {
-    signed: true,
-    bits: 8,
-});
+pub const I8: Codec = Codec::of(Form::Int { signed: true, bits: 8 });
 /// An integer from −32,768 to 32,767, in two bytes.
-pub const I16: Codec = Codec::of(Form::Int {
-    signed: true,
-    bits: 16,
-});
+pub const I16: Codec = Codec::of(Form::Int { signed: true, bits: 16 });
 /// An integer that fits `i32`, in four bytes.
-pub const I32: Codec = Codec::of(Form::Int {
-    signed: true,
-    bits: 32,
-});
+pub const I32: Codec = Codec::of(Form::Int { signed: true, bits: 32 });
 /// An integer that fits `i64`, in eight bytes.
-pub const I64: Codec = Codec::of(Form::Int {
-    signed: true,
-    bits: 64,
-});
+pub const I64: Codec = Codec::of(Form::Int { signed: true, bits: 64 });
 /// An integer that is not negative, in one byte for each seven bits that it needs.
 pub const VarUInt: Codec = Codec::of(Form::VarInt { signed: false });
 /// An integer of either sign, in fewer bytes the nearer it is to 0: one from −64 to 63.

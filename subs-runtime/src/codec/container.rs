@@ -35,11 +35,7 @@ pub(super) fn read_length<T: NetValue>(
 ) -> Result<usize, DecodeCause> {
     let len = reader.length(codec.max)?;
     let fits = T::fewest_bits(codec).saturating_mul(len as u64) <= reader.bits_left();
-    if fits {
-        Ok(len)
-    } else {
-        Err(DecodeCause::Truncated)
-    }
+    if fits { Ok(len) } else { Err(DecodeCause::Truncated) }
 }
 
 #[inline(always)]
@@ -96,10 +92,7 @@ impl<D: Described> Described for Option<D> {
 }
 
 impl<T: NetValue> NetValue for Vec<T> {
-    const LAYOUT: Layout = Layout::List {
-        max: 0,
-        item: &T::LAYOUT,
-    };
+    const LAYOUT: Layout = Layout::List { max: 0, item: &T::LAYOUT };
     type Coded<S: Spec> = ListOf<T::Coded<S>, S>;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -117,17 +110,11 @@ impl<T: NetValue> NetValue for Vec<T> {
 pub struct ListOf<D, S>(PhantomData<(D, S)>);
 
 impl<D: Described, S: Spec> Described for ListOf<D, S> {
-    const LAYOUT: Layout = Layout::List {
-        max: S::CODEC.max,
-        item: &D::LAYOUT,
-    };
+    const LAYOUT: Layout = Layout::List { max: S::CODEC.max, item: &D::LAYOUT };
 }
 
 impl<T: NetValue, const N: usize> NetValue for [T; N] {
-    const LAYOUT: Layout = Layout::Array {
-        len: N,
-        item: &T::LAYOUT,
-    };
+    const LAYOUT: Layout = Layout::Array { len: N, item: &T::LAYOUT };
     type Coded<S: Spec> = ArrayOf<T::Coded<S>, S, N>;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -155,10 +142,7 @@ pub struct ArrayOf<D, S, const N: usize>(PhantomData<(D, S)>);
 impl<D: Described, S: Spec, const N: usize> Described for ArrayOf<D, S, N> {
     const LAYOUT: Layout = match (S::CODEC.form, D::LAYOUT) {
         (Form::Quat { bits }, Layout::Float { .. }) => Layout::Quat { bits },
-        _ => Layout::Array {
-            len: N,
-            item: &D::LAYOUT,
-        },
+        _ => Layout::Array { len: N, item: &D::LAYOUT },
     };
 }
 

@@ -14,11 +14,7 @@ pub struct EncodeError {
 impl EncodeError {
     #[inline]
     pub(crate) const fn new(event: &'static str, field: &'static str, cause: EncodeCause) -> Self {
-        Self {
-            event,
-            field,
-            cause,
-        }
+        Self { event, field, cause }
     }
 
     /// The event's wire name.
@@ -69,11 +65,7 @@ pub struct DecodeError {
 impl DecodeError {
     #[inline]
     pub(crate) const fn new(event: &'static str, field: &'static str, cause: DecodeCause) -> Self {
-        Self {
-            event,
-            field,
-            cause,
-        }
+        Self { event, field, cause }
     }
 
     /// The event's wire name.
@@ -95,11 +87,7 @@ impl DecodeError {
 
 impl fmt::Display for DecodeError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self {
-            event,
-            field,
-            cause,
-        } = self;
+        let Self { event, field, cause } = self;
         let dot = if field.is_empty() { "" } else { "." };
         write!(f, "cannot decode `{event}{dot}{field}`: {cause}")
     }

@@ -31,10 +31,9 @@ pub(super) fn write(
     let (code, bits) = match layout {
         Layout::Float { bits: 16 } => (to_f16(value, saturate), 16),
         Layout::Float { bits: 32 } => (to_f32(value, saturate), 32),
-        Layout::Quant { min, max, bits } => (
-            Quantizer::new(min, max, bits).code(value, is_f32, saturate),
-            bits,
-        ),
+        Layout::Quant { min, max, bits } => {
+            (Quantizer::new(min, max, bits).code(value, is_f32, saturate), bits)
+        }
         Layout::Angle { bits } => (angle_code(value, bits), bits),
         _ => (Ok(value.to_bits()), 64),
     };
@@ -67,11 +66,7 @@ pub(super) fn read(
         _ => {
             let value = f64::from_bits(reader.bits(64)?);
             let overflows = is_f32 && value.is_finite() && (value as f32).is_infinite();
-            if overflows {
-                Err(DecodeCause::OutOfRange)
-            } else {
-                Ok(value)
-            }
+            if overflows { Err(DecodeCause::OutOfRange) } else { Ok(value) }
         }
     }
 }
@@ -83,9 +78,7 @@ fn to_f32(value: f64, saturate: bool) -> Result<u64, EncodeCause> {
         return Ok(0x7FC0_0000);
     }
     if narrow.is_infinite() && value.is_finite() {
-        narrow = saturate
-            .then_some(f32::MAX.copysign(narrow))
-            .ok_or(EncodeCause::OutOfRange)?;
+        narrow = saturate.then_some(f32::MAX.copysign(narrow)).ok_or(EncodeCause::OutOfRange)?;
     }
     Ok(narrow.to_bits().into())
 }
@@ -98,9 +91,7 @@ fn to_f16(value: f64, saturate: bool) -> Result<u64, EncodeCause> {
         return Ok(0x7E00);
     }
     if narrow.is_infinite() && value.is_finite() {
-        narrow = saturate
-            .then_some(f16::MAX.copysign(narrow))
-            .ok_or(EncodeCause::OutOfRange)?;
+        narrow = saturate.then_some(f16::MAX.copysign(narrow)).ok_or(EncodeCause::OutOfRange)?;
     }
     Ok(narrow.to_bits().into())
 }
@@ -131,11 +122,7 @@ struct Quantizer {
 impl Quantizer {
     #[inline(always)]
     fn new(min: f64, max: f64, bits: u32) -> Self {
-        Self {
-            min,
-            max,
-            steps: (1 << bits) - if min == -max { 2 } else { 1 },
-        }
+        Self { min, max, steps: (1 << bits) - if min == -max { 2 } else { 1 } }
     }
 
     #[inline(always)]
@@ -147,11 +134,7 @@ impl Quantizer {
             return Ok(code);
         }
         cold_path();
-        let (code, end) = if position < 0.0 {
-            (0, min)
-        } else {
-            (steps, max)
-        };
+        let (code, end) = if position < 0.0 { (0, min) } else { (steps, max) };
         // An `f32` cannot hold every bound, and its nearest may be many fine steps outside.
         let is_end = position == steps as f64 + 0.5 || (is_f32 && value == f64::from(end as f32));
         if value.is_nan() {
@@ -222,13 +205,7 @@ fn smallest_three(quat: [f64; 4], bits: u32) -> Result<(usize, [u64; 3]), Encode
     if length == 0.0 || length.is_infinite() {
         return Err(EncodeCause::NotARotation);
     }
-    let largest = (1..4).fold(0, |best, i| {
-        if quat[i].abs() > quat[best].abs() {
-            i
-        } else {
-            best
-        }
-    });
+    let largest = (1..4).fold(0, |best, i| if quat[i].abs() > quat[best].abs() { i } else { best });
     let scale = 1.0 / length.copysign(quat[largest]);
     let mut codes = [0; 3];
     for (i, code) in codes.iter_mut().enumerate() {

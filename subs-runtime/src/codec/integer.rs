@@ -45,10 +45,7 @@ pub(super) fn read<T: TryFrom<i128>>(
 ) -> Result<T, DecodeCause> {
     let (min, max) = bounds(layout);
     let value = match layout {
-        Layout::Int {
-            signed: false,
-            bits,
-        } => i128::from(reader.bits(bits)?),
+        Layout::Int { signed: false, bits } => i128::from(reader.bits(bits)?),
         Layout::Int { signed: true, bits } => i128::from(sign_extend(reader.bits(bits)?, bits)),
         Layout::VarInt { signed: false, .. } => i128::from(reader.varint()?),
         Layout::VarInt { signed: true, .. } => {

@@ -65,10 +65,7 @@ fn read_number_list<T: NetValue + Pod>(
         return container::fill_list(len, codec, reader, T::read_value);
     }
     let bytes = reader.take(len.saturating_mul(size_of::<T>()))?;
-    Ok(bytes
-        .chunks_exact(size_of::<T>())
-        .map(bytemuck::pod_read_unaligned)
-        .collect())
+    Ok(bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect())
 }
 
 macro_rules! integers {

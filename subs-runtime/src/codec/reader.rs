@@ -20,34 +20,19 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     pub(crate) fn new(bytes: &'a [u8]) -> Self {
         let len = bytes.len();
-        Self {
-            rest: bytes,
-            len,
-            resolve: None,
-            open: 0,
-            spare_value: 0,
-            spare: 0,
-            field: "",
-        }
+        Self { rest: bytes, len, resolve: None, open: 0, spare_value: 0, spare: 0, field: "" }
     }
 
     /// Entity ids are what `resolve` makes of the net ids.
     #[inline]
     pub(crate) fn with_entities(bytes: &'a [u8], resolve: &'a dyn Fn(u64) -> EntityId) -> Self {
-        Self {
-            resolve: Some(resolve),
-            ..Self::new(bytes)
-        }
+        Self { resolve: Some(resolve), ..Self::new(bytes) }
     }
 
     /// Ends the event, and gives the bytes after it.
     #[inline(always)]
     pub(crate) fn finish(self) -> Result<&'a [u8], DecodeCause> {
-        if self.spare_value == 0 {
-            Ok(self.rest)
-        } else {
-            Err(DecodeCause::SpareBits)
-        }
+        if self.spare_value == 0 { Ok(self.rest) } else { Err(DecodeCause::SpareBits) }
     }
 
     /// How many bytes have been read, the open one included.
@@ -105,18 +90,13 @@ impl<'a> Reader<'a> {
     /// Reads the length of text, bytes or a list.
     #[inline(always)]
     pub(crate) fn length(&mut self, max: usize) -> Result<usize, DecodeCause> {
-        usize::try_from(self.varint()?)
-            .ok()
-            .filter(|&len| len <= max)
-            .ok_or(DecodeCause::TooLong)
+        usize::try_from(self.varint()?).ok().filter(|&len| len <= max).ok_or(DecodeCause::TooLong)
     }
 
     #[inline(always)]
     pub(super) fn entity(&mut self) -> Result<EntityId, DecodeCause> {
         let id = self.varint()?;
-        Ok(self
-            .resolve
-            .map_or(EntityId::new(id), |resolve| resolve(id)))
+        Ok(self.resolve.map_or(EntityId::new(id), |resolve| resolve(id)))
     }
 
     /// Reads which of an enum's `count` variants follows. The caller refuses one past the last.

@@ -77,9 +77,7 @@ const fn bits(layout: &Layout, bound: Bound) -> u64 {
 }
 
 const fn counted(max: usize, item_bits: u64) -> u64 {
-    item_bits
-        .saturating_mul(max as u64)
-        .saturating_add(8 * varint::len(max as u64) as u64)
+    item_bits.saturating_mul(max as u64).saturating_add(8 * varint::len(max as u64) as u64)
 }
 
 const fn sum(mut fields: &[Field], bound: Bound) -> u64 {

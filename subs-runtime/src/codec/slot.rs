@@ -42,11 +42,7 @@ impl<T: NetValue> Slot<T> {
     pub(super) const fn new(layout: Layout, codec: Codec) -> Self {
         let own = const { &T::LAYOUT };
         Self {
-            field: Field {
-                name: "",
-                layout,
-                default: false,
-            },
+            field: Field { name: "", layout, default: false },
             own,
             element: own,
             codec,

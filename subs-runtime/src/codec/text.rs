@@ -11,11 +11,7 @@ impl NetValue for String {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn write_value(&self, codec: Codec, writer: &mut Writer<'_>) {
-        let len = if codec.saturate {
-            self.floor_char_boundary(codec.max)
-        } else {
-            self.len()
-        };
+        let len = if codec.saturate { self.floor_char_boundary(codec.max) } else { self.len() };
         let bytes = container::write_length(&self.as_bytes()[..len], codec, writer);
         writer.bytes(bytes);
     }
@@ -23,9 +19,7 @@ impl NetValue for String {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read_value(codec: Codec, reader: &mut Reader<'_>) -> Result<Self, DecodeCause> {
         let len = reader.length(codec.max)?;
-        str::from_utf8(reader.take(len)?)
-            .map(str::to_owned)
-            .map_err(|_| DecodeCause::InvalidUtf8)
+        str::from_utf8(reader.take(len)?).map(str::to_owned).map_err(|_| DecodeCause::InvalidUtf8)
     }
 }
 

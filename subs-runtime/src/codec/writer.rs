@@ -51,11 +51,7 @@ impl<'a> Writer<'a> {
         let sink = if max_size <= LARGEST_WINDOW {
             out.extend_from_slice(&[0; LARGEST_WINDOW][..max_size]);
             let start = out.len() - max_size;
-            Sink::Window {
-                bytes: &mut out[start..],
-                start,
-                len: 0,
-            }
+            Sink::Window { bytes: &mut out[start..], start, len: 0 }
         } else {
             Sink::Growing(out)
         };
@@ -65,26 +61,12 @@ impl<'a> Writer<'a> {
     /// Prepares to fill `bytes` with an event of fixed size, which has no entities.
     #[inline(always)]
     pub(crate) fn over(bytes: &'a mut [u8]) -> Self {
-        Self::of(
-            Sink::Window {
-                bytes,
-                start: 0,
-                len: 0,
-            },
-            None,
-        )
+        Self::of(Sink::Window { bytes, start: 0, len: 0 }, None)
     }
 
     #[inline(always)]
     fn of(sink: Sink<'a>, holes: Option<&'a mut Vec<Hole>>) -> Self {
-        Self {
-            sink,
-            holes,
-            open: 0,
-            spare: 0,
-            field: "",
-            fault: None,
-        }
+        Self { sink, holes, open: 0, spare: 0, field: "", fault: None }
     }
 
     /// Gives how many bytes at the end of the buffer went unused, or the first field that failed.

@@ -15,12 +15,7 @@ pub(super) fn state_room(config: &Config, events: &[Descriptor]) -> Result<usize
     let mut needs = String::from("its headers");
     if let Some((name, size)) = largest(events, |event| event.delivery == Delivery::Unreliable) {
         if size > config.max_snapshot_bytes {
-            return Err(never_fits(
-                "max_snapshot_bytes",
-                config.max_snapshot_bytes,
-                name,
-                size,
-            ));
+            return Err(never_fits("max_snapshot_bytes", config.max_snapshot_bytes, name, size));
         }
         reserved += HEADER_LEN + config.max_snapshot_bytes;
         needs += &format!(", `max_snapshot_bytes` ({})", config.max_snapshot_bytes);
@@ -50,12 +45,7 @@ pub(super) fn check_sets(
         // The message's kind takes a byte.
         Some((name, size)) if size >= config.max_message_bytes => {
             let needed = size.saturating_add(1);
-            Err(never_fits(
-                "max_message_bytes",
-                config.max_message_bytes,
-                name,
-                needed,
-            ))
+            Err(never_fits("max_message_bytes", config.max_message_bytes, name, needed))
         }
         _ => Ok(()),
     }
@@ -69,17 +59,11 @@ fn largest(
     (messages.iter().zip(wire_tags(messages)))
         .filter(|(message, _)| chosen(message))
         .map(|(message, tag)| {
-            (
-                message.name,
-                message.max_size.saturating_add(varint::len(tag.into())),
-            )
+            (message.name, message.max_size.saturating_add(varint::len(tag.into())))
         })
         .max_by_key(|&(_, size)| size)
 }
 
 fn never_fits(setting: &'static str, value: usize, name: &str, size: usize) -> ConfigError {
-    ConfigError::setting(
-        setting,
-        format!("is {value}, but `{name}` can take {size} bytes"),
-    )
+    ConfigError::setting(setting, format!("is {value}, but `{name}` can take {size} bytes"))
 }

@@ -36,15 +36,8 @@ struct Worker {
 
 impl<Events> Emitter<Events> {
     pub(super) fn new(tags: Arc<[u32]>, max_bytes: usize) -> Self {
-        let worker = Arc::new(Worker {
-            batch: Mutex::default(),
-            tags,
-            max_bytes,
-        });
-        Self {
-            worker,
-            events: PhantomData,
-        }
+        let worker = Arc::new(Worker { batch: Mutex::default(), tags, max_bytes });
+        Self { worker, events: PhantomData }
     }
 
     /// Sends `event`, at the end of this tick, to the sessions that its route names.
@@ -84,10 +77,7 @@ impl<Events> Emitter<Events> {
 
 impl<Events> Clone for Emitter<Events> {
     fn clone(&self) -> Self {
-        Self {
-            worker: Arc::clone(&self.worker),
-            events: PhantomData,
-        }
+        Self { worker: Arc::clone(&self.worker), events: PhantomData }
     }
 }
 
@@ -171,10 +161,7 @@ pub(super) struct Span {
 impl Span {
     #[inline]
     pub(super) fn new(start: usize, end: usize) -> Self {
-        Self {
-            start: start as u32,
-            len: (end - start) as u32,
-        }
+        Self { start: start as u32, len: (end - start) as u32 }
     }
 
     #[inline]
@@ -228,10 +215,7 @@ impl Batch {
             (_, _, _, Some(session)) => Audience::Session(session),
             (_, _, Some(group), _) => Audience::Group(group),
             (_, Some(at), _, _) => {
-                let place = Place {
-                    space: address.space,
-                    at,
-                };
+                let place = Place { space: address.space, at };
                 if !place.is_finite() {
                     return Err(DropCause::BadPoint);
                 }
@@ -244,12 +228,8 @@ impl Batch {
         let except = address.except;
 
         varint::write(&mut self.bytes, tag.into());
-        schema::encode(event, &mut self.bytes, &mut self.holes).map_err(|error| {
-            DropCause::Unfit {
-                field: error.field(),
-                cause: error.cause(),
-            }
-        })?;
+        schema::encode(event, &mut self.bytes, &mut self.holes)
+            .map_err(|error| DropCause::Unfit { field: error.field(), cause: error.cause() })?;
         Ok(Record {
             kind: kind as u32,
             bytes: Span::new(first_byte, self.bytes.len()),
@@ -262,17 +242,9 @@ impl Batch {
     #[cold]
     fn drop_event(&mut self, marks: [usize; 3], kind: usize, cause: DropCause) {
         self.rewind(marks);
-        match self
-            .drops
-            .iter_mut()
-            .find(|drops| drops.kind == kind && drops.cause == cause)
-        {
+        match self.drops.iter_mut().find(|drops| drops.kind == kind && drops.cause == cause) {
             Some(drops) => drops.count += 1,
-            None => self.drops.push(Drops {
-                kind,
-                cause,
-                count: 1,
-            }),
+            None => self.drops.push(Drops { kind, cause, count: 1 }),
         }
     }
 }

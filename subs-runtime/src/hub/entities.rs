@@ -76,10 +76,7 @@ impl Entities {
     }
 
     pub(super) fn named_by(&self, net_id: u64) -> EntityId {
-        self.by_net_id
-            .get(&net_id)
-            .copied()
-            .unwrap_or(EntityId::NONE)
+        self.by_net_id.get(&net_id).copied().unwrap_or(EntityId::NONE)
     }
 
     /// Starts keeping the history, if need be, from the entities that there are now.
@@ -112,11 +109,7 @@ impl Entities {
 
     fn register(&mut self, id: EntityId) -> &mut Entity {
         let taken = self.current.contains_key(&id);
-        let table = if taken {
-            &mut self.successors
-        } else {
-            &mut self.current
-        };
+        let table = if taken { &mut self.successors } else { &mut self.current };
         table.entry(id).or_insert_with(|| {
             let net_id = NetId(NonZeroU64::MIN.saturating_add(self.issued));
             self.issued += 1;
@@ -126,12 +119,7 @@ impl Entities {
             if let Some(history) = &mut self.history {
                 history.push(id);
             }
-            Entity {
-                net_id,
-                place: None,
-                owner: None,
-                despawned: false,
-            }
+            Entity { net_id, place: None, owner: None, despawned: false }
         })
     }
 

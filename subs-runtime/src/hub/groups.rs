@@ -48,10 +48,7 @@ fn remove<K: Eq + std::hash::Hash, V: Eq + std::hash::Hash>(
     key: K,
     value: V,
 ) {
-    if sets
-        .get_mut(&key)
-        .is_some_and(|set| set.remove(&value) && set.is_empty())
-    {
+    if sets.get_mut(&key).is_some_and(|set| set.remove(&value) && set.is_empty()) {
         sets.remove(&key);
     }
 }

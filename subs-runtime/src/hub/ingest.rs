@@ -27,12 +27,10 @@ impl Ingest<'_> {
     /// Takes the batches in the order of their workers.
     pub(super) fn run(mut self, batches: &[Batch]) {
         self.routes.clear();
-        self.page
-            .reserve(batches.iter().map(|batch| batch.records.len()).sum());
+        self.page.reserve(batches.iter().map(|batch| batch.records.len()).sum());
         for batch in batches {
             for drops in &batch.drops {
-                self.ledger
-                    .count_drops(drops.kind, drops.cause, drops.count);
+                self.ledger.count_drops(drops.kind, drops.cause, drops.count);
             }
             self.take(batch, false);
         }
@@ -45,9 +43,8 @@ impl Ingest<'_> {
     }
 
     fn take(&mut self, batch: &Batch, snapshots: bool) {
-        let fits = self
-            .page
-            .has_room(batch.bytes.len() + batch.holes.len() * varint::len(u64::MAX));
+        let fits =
+            self.page.has_room(batch.bytes.len() + batch.holes.len() * varint::len(u64::MAX));
         for record in &batch.records {
             let kind = record.kind as usize;
             if batch.has_snapshots
@@ -70,21 +67,12 @@ impl Ingest<'_> {
     fn finish(&mut self, record: &Record, batch: &Batch) {
         let bytes = record.bytes.range();
         if record.holes.len == 0 {
-            return self
-                .page
-                .push(record.kind, &batch.bytes[bytes.start..], bytes.len());
+            return self.page.push(record.kind, &batch.bytes[bytes.start..], bytes.len());
         }
         self.finished.clear();
         let net_id = |entity| self.entities.wire_id(entity);
-        fill_holes(
-            &batch.bytes,
-            bytes,
-            &batch.holes[record.holes.range()],
-            net_id,
-            self.finished,
-        );
-        self.page
-            .push(record.kind, self.finished, self.finished.len());
+        fill_holes(&batch.bytes, bytes, &batch.holes[record.holes.range()], net_id, self.finished);
+        self.page.push(record.kind, self.finished, self.finished.len());
     }
 
     /// Files the page's next event, unless its route names only unknown entities.
@@ -100,14 +88,10 @@ impl Ingest<'_> {
                     self.routes.add_visible(event);
                 }
             }
-            Audience::Seeing {
-                entities: named,
-                radius,
-            } => {
+            Audience::Seeing { entities: named, radius } => {
                 let mut known = false;
-                for entity in batch.entities[named.range()]
-                    .iter()
-                    .filter_map(|&id| entities.get(id))
+                for entity in
+                    batch.entities[named.range()].iter().filter_map(|&id| entities.get(id))
                 {
                     known = true;
                     if let Some(place) = entity.place {
@@ -128,16 +112,13 @@ impl Ingest<'_> {
                     return false;
                 }
                 let owners = known.filter_map(|entity| entity.owner);
-                self.routes
-                    .add_direct_once(event, owners.filter(hears_private));
+                self.routes.add_direct_once(event, owners.filter(hears_private));
             }
             Audience::Group(group) => {
-                self.routes
-                    .add_direct(event, self.groups.members(&group).filter(hears_private));
+                self.routes.add_direct(event, self.groups.members(&group).filter(hears_private));
             }
             Audience::Session(session) => {
-                self.routes
-                    .add_direct(event, sessions.contains(session).then_some(session));
+                self.routes.add_direct(event, sessions.contains(session).then_some(session));
             }
             Audience::Everyone => self.routes.add_broadcast(event),
         }

@@ -69,11 +69,7 @@ impl<Auth> Inputs<Auth> {
         let tags = wire_tags(Commands::DESCRIPTORS);
         let mut command_of_tag: Vec<usize> = (0..tags.len()).collect();
         command_of_tag.sort_by_key(|&index| tags[index]);
-        Self {
-            inbox: Mutex::new(Inbox::new()),
-            fetched: 0,
-            command_of_tag,
-        }
+        Self { inbox: Mutex::new(Inbox::new()), fetched: 0, command_of_tag }
     }
 
     pub(super) fn inbox(&mut self) -> &mut Inbox<Auth> {
@@ -89,26 +85,13 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
     pub fn next_input(&mut self) -> Option<Input<Commands, Auth>> {
         loop {
             let input = match self.next_notice()? {
-                Notice::Joined {
-                    mailbox,
-                    peer,
-                    auth,
-                } => {
+                Notice::Joined { mailbox, peer, auth } => {
                     let session = mailbox.session;
                     self.world.sessions.admit(mailbox);
                     tracing::debug!(%session, ?peer, "session joined");
-                    Some(Input::Joined {
-                        session,
-                        auth,
-                        peer,
-                    })
+                    Some(Input::Joined { session, auth, peer })
                 }
-                Notice::Commands {
-                    session,
-                    mut unread,
-                    cost,
-                    at,
-                } => {
+                Notice::Commands { session, mut unread, cost, at } => {
                     let command = self.read_command(session, &mut unread, at);
                     if !unread.is_empty() {
                         self.inputs.inbox().notices.push_front(Notice::Commands {
@@ -138,9 +121,7 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
             self.lobby.refill(self.inputs.inbox());
             self.inputs.fetched += self.inputs.inbox().notices.len();
             while let Some((code, count)) = self.inputs.inbox().failed_handshakes.pop_first() {
-                self.world
-                    .ledger
-                    .note(Incident::FailedHandshake(code), count);
+                self.world.ledger.note(Incident::FailedHandshake(code), count);
             }
         }
         let notice = self.inputs.inbox().notices.pop_front();
@@ -163,9 +144,7 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
         let (index, command, _) = decoded
             .map_err(|problem| {
                 session.commands_dropped += 1;
-                session
-                    .outbox
-                    .kick(Closed::by_server(CloseCode::PROTOCOL_ERROR, problem))
+                session.outbox.kick(Closed::by_server(CloseCode::PROTOCOL_ERROR, problem))
             })
             .ok()?;
         if !session.outbox.is_open() {
@@ -173,13 +152,8 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
             return None;
         }
         let stats = &mut self.world.ledger.commands[index];
-        if let Route::Server {
-            per_second: Some(per_second),
-        } = Commands::DESCRIPTORS[index].route
-        {
-            session
-                .rates
-                .resize(Commands::DESCRIPTORS.len(), RateLimit::default());
+        if let Route::Server { per_second: Some(per_second) } = Commands::DESCRIPTORS[index].route {
+            session.rates.resize(Commands::DESCRIPTORS.len(), RateLimit::default());
             if !session.rates[index].allow(1, per_second.into(), at) {
                 session.commands_dropped += 1;
                 stats.over_rate += 1;
@@ -198,19 +172,10 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
         &mut self,
         unread: std::ops::Range<usize>,
     ) -> Result<(usize, Commands, usize), String> {
-        let Inputs {
-            inbox,
-            command_of_tag,
-            ..
-        } = &mut self.inputs;
-        let mut bytes = &inbox
-            .get_mut()
-            .unwrap_or_else(PoisonError::into_inner)
-            .bytes[unread];
+        let Inputs { inbox, command_of_tag, .. } = &mut self.inputs;
+        let mut bytes = &inbox.get_mut().unwrap_or_else(PoisonError::into_inner).bytes[unread];
         let tag = varint::read(&mut bytes).map_err(|cause| format!("a command's tag: {cause}"))?;
-        let index = usize::try_from(tag)
-            .ok()
-            .and_then(|tag| command_of_tag.get(tag));
+        let index = usize::try_from(tag).ok().and_then(|tag| command_of_tag.get(tag));
         let &index = index.ok_or_else(|| format!("no command has tag {tag}"))?;
         let resolve = |net_id| self.world.entities.named_by(net_id);
         let mut reader = Reader::with_entities(bytes, &resolve);
@@ -230,21 +195,11 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
         self.world.groups.remove_session(id);
         self.lobby.free_slot(id);
 
-        let Closed {
-            code,
-            cause,
-            reason,
-        } = closed;
+        let Closed { code, cause, reason } = closed;
         if cause == CloseCause::Server && code != CloseCode::SHUTDOWN {
             self.world.ledger.note(Incident::Closed(code.get()), 1);
         }
         tracing::debug!(session = %id, %code, ?cause, ?reason, "session left");
-        Some(Input::Left {
-            session: id,
-            code,
-            cause,
-            reason,
-            stats: session.stats(),
-        })
+        Some(Input::Left { session: id, code, cause, reason, stats: session.stats() })
     }
 }

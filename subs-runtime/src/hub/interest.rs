@@ -66,18 +66,12 @@ impl Interest {
 
     /// Sees nothing: a lobby, a loading screen.
     pub fn blind() -> Self {
-        Self {
-            sight: Sight::Blind,
-            ..Self::default()
-        }
+        Self { sight: Sight::Blind, ..Self::default() }
     }
 
     /// Sees every point of every space, and entities that have no position.
     pub fn world() -> Self {
-        Self {
-            sight: Sight::World,
-            ..Self::default()
-        }
+        Self { sight: Sight::World, ..Self::default() }
     }
 
     /// Sees the points of the default space that are within `radius` of `point`.
@@ -89,16 +83,8 @@ impl Interest {
     /// Sees the points of `space` that are within `radius` of `point`.
     #[inline]
     pub fn around_in(space: SpaceId, point: impl Point, radius: f32) -> Self {
-        let viewpoint = Place {
-            space,
-            at: point.coordinates(),
-        };
-        Self {
-            sight: Sight::Fixed,
-            viewpoint,
-            radius,
-            followed: EntityId::NONE,
-        }
+        let viewpoint = Place { space, at: point.coordinates() };
+        Self { sight: Sight::Fixed, viewpoint, radius, followed: EntityId::NONE }
     }
 
     /// Sees the points within `radius` of `entity`, in the entity's space.
@@ -106,12 +92,7 @@ impl Interest {
     /// It sees nothing until the entity has a position, and keeps the last viewpoint once the
     /// entity is despawned.
     pub fn follow(entity: EntityId, radius: f32) -> Self {
-        Self {
-            sight: Sight::Seeking,
-            radius,
-            followed: entity,
-            ..Self::default()
-        }
+        Self { sight: Sight::Seeking, radius, followed: entity, ..Self::default() }
     }
 
     #[inline]

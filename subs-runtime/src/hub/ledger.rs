@@ -35,16 +35,10 @@ impl Ledger {
         Self {
             hub: HubStats::default(),
             events: (events.iter())
-                .map(|event| EventStats {
-                    name: event.name,
-                    ..EventStats::default()
-                })
+                .map(|event| EventStats { name: event.name, ..EventStats::default() })
                 .collect(),
             commands: (commands.iter())
-                .map(|command| CommandStats {
-                    name: command.name,
-                    ..CommandStats::default()
-                })
+                .map(|command| CommandStats { name: command.name, ..CommandStats::default() })
                 .collect(),
             drops: Vec::new(),
             logged_drops: Vec::new(),
@@ -64,18 +58,10 @@ impl Ledger {
         self.hub.emitted += count;
         self.hub.dropped += count;
         let event = stats.name;
-        match self
-            .drops
-            .iter_mut()
-            .find(|known| known.event == event && known.cause == cause)
-        {
+        match self.drops.iter_mut().find(|known| known.event == event && known.cause == cause) {
             Some(known) => known.count += count,
             None => {
-                self.drops.push(DropStats {
-                    event,
-                    cause,
-                    count,
-                });
+                self.drops.push(DropStats { event, cause, count });
                 self.logged_drops.push(0);
             }
         }
@@ -123,10 +109,7 @@ impl Ledger {
         }
         let count = self.hub.state_overflows - self.logged.state_overflows;
         if count > 0 {
-            tracing::warn!(
-                count,
-                "state writes refused: raise `Config::max_frame_bytes`"
-            );
+            tracing::warn!(count, "state writes refused: raise `Config::max_frame_bytes`");
         }
         self.logged = self.hub;
         self.next_log_tick = tick + u64::from(tick_rate);

@@ -77,10 +77,7 @@ impl Page {
     #[inline(always)]
     pub(super) fn push(&mut self, kind: u32, bytes: &[u8], len: usize) {
         if kind != self.last_label.kind {
-            self.last_label = Label {
-                kind,
-                run_start: self.len() as u32,
-            };
+            self.last_label = Label { kind, run_start: self.len() as u32 };
         }
         self.labels.push(self.last_label);
         self.longest = self.longest.max(len);
@@ -132,10 +129,8 @@ impl Page {
     #[inline]
     pub(super) fn bytes_of(&self, event: u32) -> &[u8] {
         let head = &self.heads[event as usize];
-        head.short_len().map_or_else(
-            || &self.long_bytes[head.long_span().range()],
-            |len| &head.0[..len],
-        )
+        head.short_len()
+            .map_or_else(|| &self.long_bytes[head.long_span().range()], |len| &head.0[..len])
     }
 
     #[inline]
@@ -195,9 +190,7 @@ pub(super) struct Log {
 
 impl Log {
     pub(super) fn new(depth: u32) -> Self {
-        Self {
-            pages: (0..=depth).map(|_| Page::default()).collect(),
-        }
+        Self { pages: (0..=depth).map(|_| Page::default()).collect() }
     }
 
     /// How many ticks a frame can carry.

@@ -189,9 +189,7 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
     ///
     /// It never waits on a link, and once its buffers have grown it does not allocate.
     pub fn tick(&mut self) -> TickReport {
-        self.world
-            .batches
-            .resize_with(self.workers.len(), Default::default);
+        self.world.batches.resize_with(self.workers.len(), Default::default);
         for (worker, batch) in self.workers.values().zip(&mut self.world.batches) {
             worker.take_into(batch);
         }
@@ -252,9 +250,7 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
     /// session's `Left` can then be taken as usual.
     pub fn shutdown(&mut self) -> Shutdown {
         for session in self.world.sessions.iter_mut() {
-            session
-                .outbox
-                .kick(Closed::by_server(CloseCode::SHUTDOWN, Shutdown::REASON));
+            session.outbox.kick(Closed::by_server(CloseCode::SHUTDOWN, Shutdown::REASON));
         }
         self.tick();
         self.close_all()
@@ -278,10 +274,7 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
 
     /// Totals for one session, and its round-trip time.
     pub fn session_stats(&self, session: SessionId) -> Option<SessionStats> {
-        self.world
-            .sessions
-            .get(session)
-            .map(sessions::Session::stats)
+        self.world.sessions.get(session).map(sessions::Session::stats)
     }
 
     /// Totals for each type of event, in the order of the set.
@@ -306,16 +299,11 @@ impl<Events, Commands, Auth> Hub<Events, Commands, Auth> {
         let (mut mailboxes, shutdown) = self.lobby.shut_down();
         mailboxes.extend(self.inputs.inbox().newcomers());
         mailboxes.extend(
-            self.world
-                .sessions
-                .iter_mut()
-                .map(|session| Arc::clone(&session.outbox.mailbox)),
+            self.world.sessions.iter_mut().map(|session| Arc::clone(&session.outbox.mailbox)),
         );
         for mailbox in mailboxes {
-            mailbox.close(
-                Closed::by_server(CloseCode::SHUTDOWN, Shutdown::REASON),
-                VecDeque::new(),
-            );
+            mailbox
+                .close(Closed::by_server(CloseCode::SHUTDOWN, Shutdown::REASON), VecDeque::new());
         }
         shutdown
     }

@@ -66,14 +66,7 @@ impl<Events, Commands, Auth> Hub<Events, Commands, Auth> {
 
     #[inline]
     fn relocate(&mut self, entity: EntityId, space: Option<SpaceId>, at: [f32; 3]) {
-        if self.accepts(
-            entity != EntityId::NONE
-                && Place {
-                    at,
-                    ..Place::default()
-                }
-                .is_finite(),
-        ) {
+        if self.accepts(entity != EntityId::NONE && Place { at, ..Place::default() }.is_finite()) {
             self.world.entities.update(entity, |entity| {
                 let space = space.unwrap_or(entity.place.unwrap_or_default().space);
                 entity.place = Some(Place { space, at });
@@ -98,9 +91,7 @@ impl<Events, Commands, Auth> Hub<Events, Commands, Auth> {
     /// Makes `session` the one owner of `entity`, registering it if need be.
     pub fn set_owner(&mut self, entity: EntityId, session: SessionId) {
         if self.world.sessions.contains(session) && self.accepts(entity != EntityId::NONE) {
-            self.world
-                .entities
-                .update(entity, |entity| entity.owner = Some(session));
+            self.world.entities.update(entity, |entity| entity.owner = Some(session));
         }
     }
 
@@ -113,11 +104,7 @@ impl<Events, Commands, Auth> Hub<Events, Commands, Auth> {
 
     /// The session that owns `entity`: the one whose commands may move it.
     pub fn owner(&self, entity: EntityId) -> Option<SessionId> {
-        self.world
-            .entities
-            .get(entity)?
-            .owner
-            .filter(|&owner| self.world.sessions.contains(owner))
+        self.world.entities.get(entity)?.owner.filter(|&owner| self.world.sessions.contains(owner))
     }
 
     /// Adds `session` to `group`, from this tick on. A session may be in many.
@@ -130,9 +117,7 @@ impl<Events, Commands, Auth> Hub<Events, Commands, Auth> {
     /// Takes `session` out of `group` when this tick ends, so that the farewell reaches it.
     pub fn leave_group(&mut self, session: SessionId, group: impl Group) {
         if self.world.sessions.contains(session) {
-            self.world
-                .groups
-                .leave_after_tick(session, GroupKey::of(&group));
+            self.world.groups.leave_after_tick(session, GroupKey::of(&group));
         }
     }
 }

@@ -22,10 +22,7 @@ pub(super) struct View {
 
 impl View {
     fn vacant() -> Self {
-        Self {
-            session: VACANT,
-            interest: Interest::none(),
-        }
+        Self { session: VACANT, interest: Interest::none() }
     }
 }
 
@@ -81,12 +78,7 @@ impl Slots<'_> {
             self.restless.split_at_mut(index),
         );
         (
-            Self {
-                first: self.first,
-                views: views.0,
-                sessions: sessions.0,
-                restless: restless.0,
-            },
+            Self { first: self.first, views: views.0, sessions: sessions.0, restless: restless.0 },
             Self {
                 first: self.first + index,
                 views: views.1,
@@ -108,19 +100,12 @@ impl Sessions {
 
     #[inline]
     pub(super) fn interest(&self, id: SessionId) -> Option<&Interest> {
-        self.views
-            .get(id.slot())
-            .filter(|view| view.session == id)
-            .map(|view| &view.interest)
+        self.views.get(id.slot()).filter(|view| view.session == id).map(|view| &view.interest)
     }
 
     #[inline]
     pub(super) fn set_interest(&mut self, id: SessionId, interest: Interest) {
-        if let Some(view) = self
-            .views
-            .get_mut(id.slot())
-            .filter(|view| view.session == id)
-        {
+        if let Some(view) = self.views.get_mut(id.slot()).filter(|view| view.session == id) {
             view.interest.change_to(interest);
             match interest.sight {
                 Sight::World => (self.restless[id.slot()], self.has_spectators) = (true, true),
@@ -138,8 +123,7 @@ impl Sessions {
     /// Whether owner and group events reach the session.
     #[inline]
     pub(super) fn hears_private(&self, id: SessionId) -> bool {
-        self.interest(id)
-            .is_some_and(|interest| interest.sight != Sight::None)
+        self.interest(id).is_some_and(|interest| interest.sight != Sight::None)
     }
 
     pub(super) fn get(&self, id: SessionId) -> Option<&Session> {
@@ -168,10 +152,7 @@ impl Sessions {
     }
 
     pub(super) fn ids(&self) -> impl Iterator<Item = SessionId> {
-        self.views
-            .iter()
-            .map(|view| view.session)
-            .filter(|&id| id != VACANT)
+        self.views.iter().map(|view| view.session).filter(|&id| id != VACANT)
     }
 
     /// Does nothing for a session that is here already.
@@ -189,12 +170,8 @@ impl Sessions {
         }
         self.views[id.slot()].session = id;
         let outbox = Outbox::new(mailbox);
-        self.by_slot[id.slot()] = Some(Session {
-            outbox,
-            rates: Vec::new(),
-            commands: 0,
-            commands_dropped: 0,
-        });
+        self.by_slot[id.slot()] =
+            Some(Session { outbox, rates: Vec::new(), commands: 0, commands_dropped: 0 });
         self.len += 1;
     }
 

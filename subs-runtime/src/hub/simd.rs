@@ -71,9 +71,6 @@ fearless_simd::kernel!(
     #[inline(always)]
     fn permute(avx2: Avx2, values: [u32; 8], lanes: [u32; 8]) -> [u32; 8] {
         use std::arch::x86_64::_mm256_permutevar8x32_epi32;
-        bytemuck::cast(_mm256_permutevar8x32_epi32(
-            bytemuck::cast(values),
-            bytemuck::cast(lanes),
-        ))
+        bytemuck::cast(_mm256_permutevar8x32_epi32(bytemuck::cast(values), bytemuck::cast(lanes)))
     }
 );

@@ -77,8 +77,7 @@ impl World {
             && (self.routes.has_probes() || self.entities.any_despawned())
         {
             for view in &mut self.sessions.views {
-                view.interest
-                    .catch_up(|entity| self.entities.place_of(entity));
+                view.interest.catch_up(|entity| self.entities.place_of(entity));
             }
         }
         let traffic = self.deliver(config);
@@ -86,16 +85,8 @@ impl World {
         let totals = &mut self.ledger.hub;
         totals.traffic.add(&traffic);
         totals.state_overflows += self.states.overflows;
-        let (emitted, dropped) = (
-            totals.emitted - before.emitted,
-            totals.dropped - before.dropped,
-        );
-        let report = TickReport {
-            tick: self.tick,
-            emitted,
-            dropped,
-            traffic,
-        };
+        let (emitted, dropped) = (totals.emitted - before.emitted, totals.dropped - before.dropped);
+        let report = TickReport { tick: self.tick, emitted, dropped, traffic };
         self.ledger.log(self.tick, config.tick_rate);
         self.states.clear();
         self.entities.end_tick();
@@ -118,8 +109,7 @@ impl World {
             stall_ticks: config.ticks_in(config.stall_limit),
         };
         let mut traffic = Traffic::default();
-        self.shards
-            .resize_with(shard_count(config, self.sessions.slots()), Shard::default);
+        self.shards.resize_with(shard_count(config, self.sessions.slots()), Shard::default);
         run_shards(&mut self.shards, &round, self.sessions.all_slots());
         for shard in &self.shards {
             shard.report(&mut traffic, &mut self.ledger);
@@ -150,10 +140,7 @@ fn run_shards(shards: &mut [Shard], round: &Round<'_>, slots: Slots<'_>) {
         let share = slots.views.len() / shards.len() * (shards.len() / 2);
         let (low, high) = slots.split_at(share.next_multiple_of(super::seam::SEATS));
         let (low_shards, high_shards) = shards.split_at_mut(shards.len() / 2);
-        rayon::join(
-            || run_shards(low_shards, round, low),
-            || run_shards(high_shards, round, high),
-        );
+        rayon::join(|| run_shards(low_shards, round, low), || run_shards(high_shards, round, high));
         return;
     }
     shards[0].run(round, slots);

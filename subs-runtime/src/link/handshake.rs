@@ -25,10 +25,7 @@ struct Failure {
 
 impl From<Closed> for Failure {
     fn from(closed: Closed) -> Self {
-        Self {
-            closed,
-            is_other_major: false,
-        }
+        Self { closed, is_other_major: false }
     }
 }
 
@@ -51,21 +48,13 @@ impl<Auth> Ticket<Auth> {
             lobby.count_failed_handshake(CloseCode::SERVER_BUSY);
             return None;
         }
-        Some(Self {
-            lobby: Arc::clone(lobby),
-            busy,
-            failure: Some(CloseCode::LINK_FAILED),
-        })
+        Some(Self { lobby: Arc::clone(lobby), busy, failure: Some(CloseCode::LINK_FAILED) })
     }
 }
 
 impl<Auth> Drop for Ticket<Auth> {
     fn drop(&mut self) {
-        let count = if self.busy {
-            &self.lobby.turning_away
-        } else {
-            &self.lobby.handshakes
-        };
+        let count = if self.busy { &self.lobby.turning_away } else { &self.lobby.handshakes };
         count.fetch_sub(1, Relaxed);
         if let Some(code) = self.failure {
             self.lobby.count_failed_handshake(code);
@@ -121,11 +110,7 @@ impl<Auth: Send + 'static> Acceptor<Auth> {
             .ok()?;
         let outcome = if !ticket.busy {
             let has_datagrams = link.datagrams.supports_unreliable();
-            (timeout_at(
-                deadline,
-                self.greet(&mut link.receiver, link.peer, has_datagrams),
-            )
-            .await)
+            (timeout_at(deadline, self.greet(&mut link.receiver, link.peer, has_datagrams)).await)
                 .unwrap_or_else(|_| {
                     Err(Closed::by_server(
                         CloseCode::HANDSHAKE_TIMEOUT,
@@ -158,10 +143,7 @@ impl<Auth: Send + 'static> Acceptor<Auth> {
         has_datagrams: bool,
     ) -> Result<Port<Auth>, Failure> {
         let limit = self.lobby.config.max_message_bytes;
-        let message = receiver
-            .recv(limit)
-            .await
-            .map_err(|error| ending_for(&error, limit))?;
+        let message = receiver.recv(limit).await.map_err(|error| ending_for(&error, limit))?;
         let token = match FromClient::read(message) {
             Ok(FromClient::Hello { token }) => token.to_vec(),
             Ok(_) => {
@@ -179,10 +161,7 @@ impl<Auth: Send + 'static> Acceptor<Auth> {
             }
             Err(error) => return Err(Closed::by_server(CloseCode::PROTOCOL_ERROR, error).into()),
         };
-        let auth = self
-            .ask_hook(Applicant { token, peer })
-            .await
-            .map_err(|refusal| refusal.0)?;
+        let auth = self.ask_hook(Applicant { token, peer }).await.map_err(|refusal| refusal.0)?;
         Port::open(&self.lobby, auth, peer, has_datagrams).map_err(|refusal| refusal.0.into())
     }
 
@@ -218,20 +197,13 @@ async fn refuse(
     failure: &Failure,
 ) -> io::Result<()> {
     let closed = &failure.closed;
-    let Link {
-        mut sender,
-        mut receiver,
-        ..
-    } = link;
+    let Link { mut sender, mut receiver, .. } = link;
     if closed.cause == CloseCause::Link {
         return Ok(());
     }
     if !failure.is_other_major {
         sender.send(&message::farewell(KICK, closed)).await?;
     }
-    tokio::join!(
-        sender.close(closed.code, closed.wire_reason()),
-        receiver.drain()
-    );
+    tokio::join!(sender.close(closed.code, closed.wire_reason()), receiver.drain());
     Ok(())
 }

@@ -17,10 +17,7 @@ impl Listener {
         address: SocketAddr,
         accepting: impl Future<Output = ()> + Send + 'static,
     ) -> Self {
-        Self {
-            address,
-            task: tokio::spawn(accepting),
-        }
+        Self { address, task: tokio::spawn(accepting) }
     }
 
     /// Where it listens, with the port that the system chose if 0 was asked for.

@@ -154,16 +154,13 @@ impl Liveness {
     }
 
     fn judge(&mut self, config: &Config, now: Duration) {
-        self.lagging = self
-            .unacknowledged
-            .front()
-            .is_some_and(|&sent| now >= sent + config.lag_limit);
+        self.lagging =
+            self.unacknowledged.front().is_some_and(|&sent| now >= sent + config.lag_limit);
         self.blocked_since =
             (self.sending || self.lagging).then(|| self.blocked_since.unwrap_or(now));
         let listened_until = self.held_since.unwrap_or(now);
-        self.overdue = self
-            .blocked_since
-            .is_some_and(|since| listened_until >= since + config.stall_limit);
+        self.overdue =
+            self.blocked_since.is_some_and(|since| listened_until >= since + config.stall_limit);
     }
 
     /// Acts on the timer, and says when to set it for next.
@@ -189,11 +186,7 @@ impl Liveness {
         // What has not begun yet cannot be due sooner than its limit from now, so nothing that
         // happens before the timer needs to move it.
         let deadlines = [
-            self.unacknowledged
-                .front()
-                .copied()
-                .filter(|_| !self.lagging)
-                .unwrap_or(now)
+            self.unacknowledged.front().copied().filter(|_| !self.lagging).unwrap_or(now)
                 + config.lag_limit,
             self.blocked_since
                 .filter(|_| !self.overdue && self.held_since.is_none())

@@ -122,22 +122,12 @@ pub struct Link<Sender, Receiver, Datagrams = NoDatagrams> {
 impl<Sender: LinkSender, Receiver: LinkReceiver> Link<Sender, Receiver> {
     /// A link with no datagrams and no known peer.
     pub fn new(sender: Sender, receiver: Receiver) -> Self {
-        Self {
-            sender,
-            receiver,
-            datagrams: NoDatagrams,
-            peer: None,
-        }
+        Self { sender, receiver, datagrams: NoDatagrams, peer: None }
     }
 
     /// Adds datagrams.
     pub fn with_datagrams<D: DatagramSender>(self, datagrams: D) -> Link<Sender, Receiver, D> {
-        Link {
-            sender: self.sender,
-            receiver: self.receiver,
-            datagrams,
-            peer: self.peer,
-        }
+        Link { sender: self.sender, receiver: self.receiver, datagrams, peer: self.peer }
     }
 }
 
@@ -145,9 +135,6 @@ impl<Sender, Receiver, Datagrams> Link<Sender, Receiver, Datagrams> {
     /// Says where the other end is.
     #[must_use]
     pub fn with_peer(self, peer: SocketAddr) -> Self {
-        Self {
-            peer: Some(peer),
-            ..self
-        }
+        Self { peer: Some(peer), ..self }
     }
 }

@@ -58,18 +58,9 @@ pub(super) async fn run<Auth>(
         ended_at: Duration::ZERO,
         task: Waker::noop().clone(),
     };
-    let mut pump = Pump {
-        port,
-        origin: Instant::now(),
-        state: Mutex::new(state),
-    };
+    let mut pump = Pump { port, origin: Instant::now(), state: Mutex::new(state) };
     // The link is dropped before the port, so that it has really ended when the hub hears so.
-    let Link {
-        sender,
-        receiver,
-        datagrams,
-        ..
-    } = link;
+    let Link { sender, receiver, datagrams, .. } = link;
     tokio::select! {
         biased;
         () = pump.watch(datagrams) => {}
@@ -104,9 +95,7 @@ impl<Auth> Pump<Auth> {
         let now = self.origin.elapsed();
         liveness.forgive_pause(self.config(), now);
         let result = change(liveness, now);
-        self.port
-            .mailbox
-            .set_lag(liveness.lagging, liveness.overdue);
+        self.port.mailbox.set_lag(liveness.lagging, liveness.overdue);
         result
     }
 
@@ -236,13 +225,8 @@ impl<Auth> Pump<Auth> {
         let limit = self.config().max_message_bytes;
         loop {
             self.wait_for_queue_room().await;
-            let received = receiver
-                .recv(limit)
-                .await
-                .map_err(|error| ending_for(&error, limit));
-            let broken = received
-                .as_ref()
-                .is_err_and(|closed| closed.cause == CloseCause::Link);
+            let received = receiver.recv(limit).await.map_err(|error| ending_for(&error, limit));
+            let broken = received.as_ref().is_err_and(|closed| closed.cause == CloseCause::Link);
             if self.ended_by().is_none()
                 && let Err(closed) = received.and_then(|message| self.take(message))
             {
@@ -292,15 +276,8 @@ impl<Auth> Pump<Auth> {
             }),
             FromClient::Pong(number) => self.update(|liveness, now| {
                 let asked_for = liveness.pings.on_pong(number, now);
-                liveness
-                    .pings
-                    .round_trip()
-                    .inspect(|&time| self.port.mailbox.set_round_trip(time));
-                if asked_for && is_bare {
-                    Ok(())
-                } else {
-                    charge(liveness, now)
-                }
+                liveness.pings.round_trip().inspect(|&time| self.port.mailbox.set_round_trip(time));
+                if asked_for && is_bare { Ok(()) } else { charge(liveness, now) }
             }),
             FromClient::Ping(number) => {
                 self.nudge();
@@ -316,10 +293,9 @@ impl<Auth> Pump<Auth> {
                 Ok(())
             }
             FromClient::Bye(closed) => Err(closed),
-            FromClient::Hello { .. } => Err(Closed::by_server(
-                CloseCode::PROTOCOL_ERROR,
-                "a second HELLO",
-            )),
+            FromClient::Hello { .. } => {
+                Err(Closed::by_server(CloseCode::PROTOCOL_ERROR, "a second HELLO"))
+            }
         }
     }
 }

@@ -28,10 +28,7 @@ impl SpaceId {
 }
 
 impl NetValue for SpaceId {
-    const LAYOUT: Layout = Layout::VarInt {
-        signed: false,
-        bits: 64,
-    };
+    const LAYOUT: Layout = Layout::VarInt { signed: false, bits: 64 };
     type Coded<S: Spec> = Leaf<Self, S>;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -126,10 +123,7 @@ pub(crate) struct GroupKey {
 impl GroupKey {
     #[inline]
     pub(crate) fn of<G: Group>(group: &G) -> Self {
-        Self {
-            kind: TypeId::of::<G>(),
-            id: group.id(),
-        }
+        Self { kind: TypeId::of::<G>(), id: group.id() }
     }
 }
 

@@ -77,10 +77,7 @@ impl Catalog {
     /// Rust's names for types, their modules and the order of the sets' variants do not affect it.
     #[must_use]
     pub fn of<E: EventSet, C: EventSet>() -> Self {
-        Self {
-            events: messages(E::DESCRIPTORS),
-            commands: messages(C::DESCRIPTORS),
-        }
+        Self { events: messages(E::DESCRIPTORS), commands: messages(C::DESCRIPTORS) }
     }
 
     /// Reads a catalog from JSON in UTF-8, ignoring keys that this version does not know.
@@ -102,11 +99,7 @@ impl Catalog {
             events: &'a [Message],
             commands: &'a [Message],
         }
-        json(&Document {
-            format: FORMAT,
-            events: &self.events,
-            commands: &self.commands,
-        })
+        json(&Document { format: FORMAT, events: &self.events, commands: &self.commands })
     }
 
     /// A TypeScript module for the browser client, to be saved as a `.ts` file.
@@ -163,17 +156,12 @@ fn message(descriptor: &Descriptor) -> Message {
 
 /// The tag of the message called `name`, in one of a catalog's lists.
 pub(super) fn tag_of(messages: &[Message], name: &str) -> Option<usize> {
-    messages
-        .binary_search_by(|message| message.name.as_str().cmp(name))
-        .ok()
+    messages.binary_search_by(|message| message.name.as_str().cmp(name)).ok()
 }
 
 /// The tag of each of a set's variants, in variant order.
 pub(crate) fn wire_tags(descriptors: &[Descriptor]) -> Vec<u32> {
-    let mut names: Vec<&str> = descriptors
-        .iter()
-        .map(|descriptor| descriptor.name)
-        .collect();
+    let mut names: Vec<&str> = descriptors.iter().map(|descriptor| descriptor.name).collect();
     names.sort_unstable();
     descriptors
         .iter()

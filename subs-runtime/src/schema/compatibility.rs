@@ -56,10 +56,7 @@ struct Difference {
 
 impl Difference {
     fn new(problem: impl Into<String>) -> Self {
-        Self {
-            path: Vec::new(),
-            problem: problem.into(),
-        }
+        Self { path: Vec::new(), problem: problem.into() }
     }
 
     fn inside(mut self, name: &str) -> Self {
@@ -74,11 +71,7 @@ fn message(
     client: &[FieldShape],
 ) -> Result<(), Difference> {
     shared_fields(server, client)?;
-    if let Some(field) = client
-        .iter()
-        .skip(server.len())
-        .find(|field| !field.default)
-    {
+    if let Some(field) = client.iter().skip(server.len()).find(|field| !field.default) {
         let problem = "only the client has it, so it must say `#[field(default)]`";
         return Err(Difference::new(problem).inside(&field.name));
     }
@@ -99,10 +92,7 @@ fn shared_fields(server: &[FieldShape], client: &[FieldShape]) -> Result<(), Dif
         if server.name == client.name {
             shape(&server.layout, &client.layout)
         } else {
-            Err(Difference::new(format!(
-                "the server has {} in its place",
-                Quoted(&server.name)
-            )))
+            Err(Difference::new(format!("the server has {} in its place", Quoted(&server.name))))
         }
         .map_err(|difference| difference.inside(&client.name))
     })
@@ -134,10 +124,7 @@ fn variants(server: &[VariantShape], client: &[VariantShape]) -> Result<(), Diff
     let Some((side, variant)) = first_unshared(server, client) else {
         return Ok(());
     };
-    Err(Difference::new(format!(
-        "only the {side} has the variant {}",
-        Quoted(&variant.name)
-    )))
+    Err(Difference::new(format!("only the {side} has the variant {}", Quoted(&variant.name))))
 }
 
 /// The first item past the end of the shorter list, and whose it is.
@@ -148,38 +135,19 @@ fn first_unshared<'a, T>(server: &'a [T], client: &'a [T]) -> Option<(&'static s
 
 fn shape(server: &Shape, client: &Shape) -> Result<(), Difference> {
     match (server, client) {
-        (
-            Shape::List {
-                max: a,
-                item: server,
-            },
-            Shape::List {
-                max: b,
-                item: client,
-            },
-        )
-        | (
-            Shape::Array {
-                len: a,
-                item: server,
-            },
-            Shape::Array {
-                len: b,
-                item: client,
-            },
-        ) if a == b => shape(server, client),
+        (Shape::List { max: a, item: server }, Shape::List { max: b, item: client })
+        | (Shape::Array { len: a, item: server }, Shape::Array { len: b, item: client })
+            if a == b =>
+        {
+            shape(server, client)
+        }
         (Shape::Option { item: server }, Shape::Option { item: client }) => shape(server, client),
         (Shape::Tuple { items: server }, Shape::Tuple { items: client })
             if server.len() == client.len() =>
         {
-            server
-                .iter()
-                .zip(client)
-                .enumerate()
-                .try_for_each(|(index, (server, client))| {
-                    shape(server, client)
-                        .map_err(|difference| difference.inside(&index.to_string()))
-                })
+            server.iter().zip(client).enumerate().try_for_each(|(index, (server, client))| {
+                shape(server, client).map_err(|difference| difference.inside(&index.to_string()))
+            })
         }
         (Shape::Struct { fields: server }, Shape::Struct { fields: client }) => {
             nested_fields(server, client)
@@ -188,12 +156,10 @@ fn shape(server: &Shape, client: &Shape) -> Result<(), Difference> {
             variants(server, client)
         }
         // Their parameters were not read, so two that look alike may differ.
-        (Shape::Unknown { .. }, Shape::Unknown { .. }) => Err(Difference::new(format!(
-            "comparing {server} takes a later version of subs"
-        ))),
+        (Shape::Unknown { .. }, Shape::Unknown { .. }) => {
+            Err(Difference::new(format!("comparing {server} takes a later version of subs")))
+        }
         _ if server == client => Ok(()),
-        _ => Err(Difference::new(format!(
-            "the server has {server}, the client has {client}"
-        ))),
+        _ => Err(Difference::new(format!("the server has {server}, the client has {client}"))),
     }
 }

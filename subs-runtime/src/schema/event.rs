@@ -111,9 +111,7 @@ pub fn from_bytes<E: NetEvent>(bytes: &[u8]) -> Result<E, DecodeError> {
 #[cold]
 #[inline(never)]
 fn explain_length<E: NetEvent>(bytes: &[u8]) -> DecodeError {
-    read_whole::<E>(bytes)
-        .err()
-        .expect("bytes of the wrong length do not decode")
+    read_whole::<E>(bytes).err().expect("bytes of the wrong length do not decode")
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]

@@ -36,18 +36,8 @@ pub const fn descriptor(
     fields: &'static [Field],
 ) -> Descriptor {
     let bytes = max_bits(fields).div_ceil(8);
-    let max_size = if bytes > usize::MAX as u64 {
-        usize::MAX
-    } else {
-        bytes as usize
-    };
-    Descriptor {
-        name,
-        route,
-        delivery,
-        fields,
-        max_size,
-    }
+    let max_size = if bytes > usize::MAX as u64 { usize::MAX } else { bytes as usize };
+    Descriptor { name, route, delivery, fields, max_size }
 }
 
 /// `#[route_to_server]`.
@@ -55,9 +45,7 @@ pub const TO_SERVER: Route = Route::Server { per_second: None };
 
 /// `#[route_to_server(per_second = …)]`.
 pub const fn to_server(per_second: u32) -> Route {
-    Route::Server {
-        per_second: Some(per_second),
-    }
+    Route::Server { per_second: Some(per_second) }
 }
 
 /// Refuses a rate of 0.

@@ -33,14 +33,10 @@ type Parsed<T> = Result<T, CatalogError>;
 pub(super) fn catalog(json: &[u8]) -> Parsed<Catalog> {
     if json.len() > MAX_JSON_BYTES {
         let len = json.len();
-        return Err(CatalogError(format!(
-            "it has {len} bytes, and the limit is {MAX_JSON_BYTES}"
-        )));
+        return Err(CatalogError(format!("it has {len} bytes, and the limit is {MAX_JSON_BYTES}")));
     }
     let document: Value = serde_json::from_slice(json).map_err(|error| {
-        CatalogError(format!(
-            "it must be JSON, in UTF-8 with no byte-order mark: {error}"
-        ))
+        CatalogError(format!("it must be JSON, in UTF-8 with no byte-order mark: {error}"))
     })?;
     let format = number(&document, "format", 1..=u32::MAX)?;
     if format != FORMAT {
@@ -75,9 +71,7 @@ fn message(name: String, entry: &Value) -> Parsed<Message> {
              or enums with one variant"
         )));
     }
-    let per_second = entry
-        .get("per_second")
-        .map(|_| number(entry, "per_second", 0..=u32::MAX));
+    let per_second = entry.get("per_second").map(|_| number(entry, "per_second", 0..=u32::MAX));
     Ok(Message {
         name,
         delivery: text(entry, "delivery")?.to_owned(),
@@ -102,10 +96,7 @@ fn variants(layout: &Value, depth: usize) -> Parsed<Vec<VariantShape>> {
         return Err(CatalogError("an enum must have a variant".to_owned()));
     }
     named(entries, "variant", |name, variant| {
-        Ok(VariantShape {
-            name,
-            fields: fields(variant, depth)?,
-        })
+        Ok(VariantShape { name, fields: fields(variant, depth)? })
     })
 }
 
@@ -121,10 +112,7 @@ fn named<T>(
         let name = text(entry, "name")
             .map_err(|error| CatalogError(format!("{noun} at index {index}: {}", error.0)))?;
         if !seen.insert(name) {
-            return Err(CatalogError(format!(
-                "two {noun}s are named {}",
-                Quoted(name)
-            )));
+            return Err(CatalogError(format!("two {noun}s are named {}", Quoted(name))));
         }
         all.push(read(name.to_owned(), entry).map_err(|error| error.inside(noun, name))?);
     }
@@ -133,61 +121,36 @@ fn named<T>(
 
 fn shape(layout: &Value, depth: usize) -> Parsed<Shape> {
     if depth > MAX_DEPTH {
-        return Err(CatalogError(format!(
-            "layouts nest more than {MAX_DEPTH} deep"
-        )));
+        return Err(CatalogError(format!("layouts nest more than {MAX_DEPTH} deep")));
     }
     let child = |key: &str| shape(get(layout, key, "an object", Some)?, depth + 1).map(Box::new);
     let count = |key: &str| number(layout, key, 0..=u32::MAX).map(|count| count as usize);
     Ok(match text(layout, "kind")? {
         "bool" => Shape::Bool,
-        "int" => Shape::Int {
-            signed: flag(layout, "signed")?,
-            bits: number(layout, "bits", 1..=64)?,
-        },
+        "int" => {
+            Shape::Int { signed: flag(layout, "signed")?, bits: number(layout, "bits", 1..=64)? }
+        }
         "varint" => Shape::VarInt {
             signed: flag(layout, "signed")?,
             bits: width(layout, &[8, 16, 32, 64])?,
         },
         "range" => range(layout)?,
-        "float" => Shape::Float {
-            bits: width(layout, &[16, 32, 64])?,
-        },
+        "float" => Shape::Float { bits: width(layout, &[16, 32, 64])? },
         "quant" => quant(layout)?,
-        "angle" => Shape::Angle {
-            bits: number(layout, "bits", 2..=32)?,
-        },
-        "quat" => Shape::Quat {
-            bits: number(layout, "bits", 2..=32)?,
-        },
+        "angle" => Shape::Angle { bits: number(layout, "bits", 2..=32)? },
+        "quat" => Shape::Quat { bits: number(layout, "bits", 2..=32)? },
         "entity" => Shape::Entity,
         "text" => Shape::Text { max: count("max")? },
         "bytes" => Shape::Bytes { max: count("max")? },
-        "list" => Shape::List {
-            max: count("max")?,
-            item: child("item")?,
-        },
-        "array" => Shape::Array {
-            len: count("len")?,
-            item: child("item")?,
-        },
-        "option" => Shape::Option {
-            item: child("item")?,
-        },
+        "list" => Shape::List { max: count("max")?, item: child("item")? },
+        "array" => Shape::Array { len: count("len")?, item: child("item")? },
+        "option" => Shape::Option { item: child("item")? },
         "tuple" => {
-            let items = list(layout, "items")?
-                .iter()
-                .map(|item| shape(item, depth + 1));
-            Shape::Tuple {
-                items: items.collect::<Parsed<_>>()?,
-            }
+            let items = list(layout, "items")?.iter().map(|item| shape(item, depth + 1));
+            Shape::Tuple { items: items.collect::<Parsed<_>>()? }
         }
-        "struct" => Shape::Struct {
-            fields: fields(layout, depth + 1)?,
-        },
-        "enum" => Shape::Enum {
-            variants: variants(layout, depth + 1)?,
-        },
+        "struct" => Shape::Struct { fields: fields(layout, depth + 1)? },
+        "enum" => Shape::Enum { variants: variants(layout, depth + 1)? },
         kind => Shape::Unknown {
             kind: kind.to_owned(),
             stand_in: child("as").map_err(|error| error.inside("unknown kind", kind))?,
@@ -199,9 +162,7 @@ fn range(layout: &Value) -> Parsed<Shape> {
     let bound = |key: &str| {
         get(layout, key, "a 64-bit integer in a string", |value| {
             let bound: i128 = value.as_str()?.parse().ok()?;
-            (i128::from(i64::MIN)..=i128::from(u64::MAX))
-                .contains(&bound)
-                .then_some(bound)
+            (i128::from(i64::MIN)..=i128::from(u64::MAX)).contains(&bound).then_some(bound)
         })
     };
     let (min, max) = (bound("min")?, bound("max")?);
@@ -235,19 +196,12 @@ fn get<'a, T>(
     let value = object
         .as_object()
         .ok_or_else(|| {
-            CatalogError(format!(
-                "expected an object with \"{key}\", found {}",
-                sample(object)
-            ))
+            CatalogError(format!("expected an object with \"{key}\", found {}", sample(object)))
         })?
         .get(key)
         .ok_or_else(|| CatalogError(format!("\"{key}\" is missing")))?;
-    convert(value).ok_or_else(|| {
-        CatalogError(format!(
-            "\"{key}\" must be {expected}, not {}",
-            sample(value)
-        ))
-    })
+    convert(value)
+        .ok_or_else(|| CatalogError(format!("\"{key}\" must be {expected}, not {}", sample(value))))
 }
 
 /// Enough of a value to find it by.
@@ -275,16 +229,12 @@ fn as_u32(value: &Value) -> Option<u32> {
 
 fn number(object: &Value, key: &str, allowed: RangeInclusive<u32>) -> Parsed<u32> {
     let expected = format_args!("an integer from {} to {}", allowed.start(), allowed.end());
-    get(object, key, expected, |value| {
-        as_u32(value).filter(|number| allowed.contains(number))
-    })
+    get(object, key, expected, |value| as_u32(value).filter(|number| allowed.contains(number)))
 }
 
 fn width(layout: &Value, allowed: &[u32]) -> Parsed<u32> {
     let expected = format_args!("one of {allowed:?}");
-    get(layout, "bits", expected, |value| {
-        as_u32(value).filter(|bits| allowed.contains(bits))
-    })
+    get(layout, "bits", expected, |value| as_u32(value).filter(|bits| allowed.contains(bits)))
 }
 
 /// What reading a layout can cost beyond the bits that it consumes.
@@ -295,10 +245,7 @@ struct Tally {
 }
 
 impl Tally {
-    const BITS: Self = Self {
-        takes_bits: true,
-        empty_values: 0,
-    };
+    const BITS: Self = Self { takes_bits: true, empty_values: 0 };
 
     fn of(shape: &Shape) -> Self {
         let contents = match shape {
@@ -320,17 +267,11 @@ impl Tally {
             Shape::Unknown { stand_in, .. } => Self::of(stand_in),
             _ => Self::BITS,
         };
-        contents.and(Self {
-            takes_bits: false,
-            empty_values: usize::from(!contents.takes_bits),
-        })
+        contents.and(Self { takes_bits: false, empty_values: usize::from(!contents.takes_bits) })
     }
 
     fn of_fields(fields: &[FieldShape]) -> Self {
-        fields
-            .iter()
-            .map(|field| Self::of(&field.layout))
-            .fold(Self::default(), Self::and)
+        fields.iter().map(|field| Self::of(&field.layout)).fold(Self::default(), Self::and)
     }
 
     fn and(self, other: Self) -> Self {
@@ -343,9 +284,6 @@ impl Tally {
     /// An item that takes bits counts once, because the input pays for each repeat.
     fn repeated(self, times: usize) -> Self {
         let times = if self.takes_bits { 1 } else { times };
-        Self {
-            empty_values: self.empty_values.saturating_mul(times),
-            ..self
-        }
+        Self { empty_values: self.empty_values.saturating_mul(times), ..self }
     }
 }

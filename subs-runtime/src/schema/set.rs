@@ -86,9 +86,7 @@ pub(crate) fn decode<S: EventSet>(
     sent_fields: usize,
 ) -> Result<S, DecodeError> {
     S::read_variant(index, reader, sent_fields).map_err(|cause| {
-        let event = S::DESCRIPTORS
-            .get(index)
-            .map_or("", |descriptor| descriptor.name);
+        let event = S::DESCRIPTORS.get(index).map_or("", |descriptor| descriptor.name);
         DecodeError::new(event, reader.field, cause)
     })
 }
@@ -148,12 +146,7 @@ const fn refuse(mut parts: &[&str]) -> ! {
     while let [part, rest @ ..] = parts
         && part.len() <= message.len() - len
     {
-        message
-            .split_at_mut(len)
-            .1
-            .split_at_mut(part.len())
-            .0
-            .copy_from_slice(part.as_bytes());
+        message.split_at_mut(len).1.split_at_mut(part.len()).0.copy_from_slice(part.as_bytes());
         len += part.len();
         parts = rest;
     }

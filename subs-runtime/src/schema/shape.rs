@@ -120,21 +120,11 @@ impl Shape {
             Layout::Entity => Self::Entity,
             Layout::Text { max } => Self::Text { max },
             Layout::Bytes { max } => Self::Bytes { max },
-            Layout::List { max, item } => Self::List {
-                max,
-                item: boxed(item),
-            },
-            Layout::Array { len, item } => Self::Array {
-                len,
-                item: boxed(item),
-            },
+            Layout::List { max, item } => Self::List { max, item: boxed(item) },
+            Layout::Array { len, item } => Self::Array { len, item: boxed(item) },
             Layout::Option { item } => Self::Option { item: boxed(item) },
-            Layout::Tuple { items } => Self::Tuple {
-                items: items.iter().map(Self::of).collect(),
-            },
-            Layout::Struct { fields } => Self::Struct {
-                fields: FieldShape::all(fields),
-            },
+            Layout::Tuple { items } => Self::Tuple { items: items.iter().map(Self::of).collect() },
+            Layout::Struct { fields } => Self::Struct { fields: FieldShape::all(fields) },
             Layout::Enum { variants } => Self::Enum {
                 variants: variants
                     .iter()
@@ -153,23 +143,11 @@ impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Bool => f.write_str("a bool"),
-            Self::Int {
-                signed: false,
-                bits: bits @ (8 | 16 | 32 | 64),
-            } => write!(f, "U{bits}"),
-            Self::Int {
-                signed: true,
-                bits: bits @ (8 | 16 | 32 | 64),
-            } => write!(f, "I{bits}"),
-            Self::Int {
-                signed: false,
-                bits,
-            } => write!(f, "unsigned Bits({bits})"),
+            Self::Int { signed: false, bits: bits @ (8 | 16 | 32 | 64) } => write!(f, "U{bits}"),
+            Self::Int { signed: true, bits: bits @ (8 | 16 | 32 | 64) } => write!(f, "I{bits}"),
+            Self::Int { signed: false, bits } => write!(f, "unsigned Bits({bits})"),
             Self::Int { signed: true, bits } => write!(f, "signed Bits({bits})"),
-            Self::VarInt {
-                signed: false,
-                bits,
-            } => write!(f, "a {bits}-bit VarUInt"),
+            Self::VarInt { signed: false, bits } => write!(f, "a {bits}-bit VarUInt"),
             Self::VarInt { signed: true, bits } => write!(f, "a {bits}-bit VarInt"),
             Self::Range { min, max } => write!(f, "Range({min}, {max})"),
             Self::Float { bits } => write!(f, "F{bits}"),

@@ -6,9 +6,7 @@ use super::shape::{FieldShape, Shape};
 use crate::codec::{DecodeCause, Reader, index_bits};
 
 pub(super) fn fields(fields: &[FieldShape], reader: &mut Reader<'_>) -> Result<(), DecodeCause> {
-    fields
-        .iter()
-        .try_for_each(|field| value(&field.layout, reader))
+    fields.iter().try_for_each(|field| value(&field.layout, reader))
 }
 
 pub(super) fn value(shape: &Shape, reader: &mut Reader<'_>) -> Result<(), DecodeCause> {
@@ -20,9 +18,9 @@ pub(super) fn value(shape: &Shape, reader: &mut Reader<'_>) -> Result<(), Decode
         | Shape::Angle { bits } => reader.bits(*bits).map(drop),
         Shape::Range { min, max } => reader.bits(index_bits((max - min) as u64)).map(drop),
         // Four values, not one: the split decides which byte is left open.
-        Shape::Quat { bits } => [2, *bits, *bits, *bits]
-            .into_iter()
-            .try_for_each(|bits| reader.bits(bits).map(drop)),
+        Shape::Quat { bits } => {
+            [2, *bits, *bits, *bits].into_iter().try_for_each(|bits| reader.bits(bits).map(drop))
+        }
         Shape::VarInt { .. } | Shape::Entity => reader.varint().map(drop),
         Shape::Text { max } | Shape::Bytes { max } => {
             let len = reader.length(*max)?;
@@ -40,9 +38,7 @@ pub(super) fn value(shape: &Shape, reader: &mut Reader<'_>) -> Result<(), Decode
         Shape::Struct { fields: inner } => fields(inner, reader),
         Shape::Enum { variants } => {
             let position = reader.variant(variants.len() as u64)?;
-            let variant = variants
-                .get(position as usize)
-                .ok_or(DecodeCause::UnknownVariant)?;
+            let variant = variants.get(position as usize).ok_or(DecodeCause::UnknownVariant)?;
             fields(&variant.fields, reader)
         }
         Shape::Unknown { stand_in, .. } => value(stand_in, reader),

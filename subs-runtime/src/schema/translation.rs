@@ -39,16 +39,8 @@ pub(crate) enum ReadError {
     UnknownTag(u64),
     #[error(transparent)]
     Decode(DecodeError),
-    #[error(
-        "cannot skip event {}, field {}: {cause}",
-        Quoted(event),
-        Quoted(field)
-    )]
-    Skip {
-        event: String,
-        field: String,
-        cause: DecodeCause,
-    },
+    #[error("cannot skip event {}, field {}: {cause}", Quoted(event), Quoted(field))]
+    Skip { event: String, field: String, cause: DecodeCause },
     #[error("cannot read event {}: {cause}", Quoted(event))]
     End { event: String, cause: DecodeCause },
 }
@@ -61,26 +53,14 @@ impl Translation {
             let tag = tag_of(&server.commands, ours.name)?;
             let theirs = &server.commands[tag];
             let shorter = (theirs.fields.len() < ours.fields.len()).then(|| theirs.clone());
-            Some(CommandPlan {
-                tag: tag as u32,
-                shorter,
-            })
+            Some(CommandPlan { tag: tag as u32, shorter })
         });
         let events = server.events.into_iter().map(|sent| {
-            let index = E::DESCRIPTORS
-                .iter()
-                .position(|ours| ours.name == sent.name);
+            let index = E::DESCRIPTORS.iter().position(|ours| ours.name == sent.name);
             let our_fields = index.map_or(0, |index| E::DESCRIPTORS[index].fields.len());
-            EventPlan {
-                index,
-                shared_fields: our_fields.min(sent.fields.len()),
-                sent,
-            }
+            EventPlan { index, shared_fields: our_fields.min(sent.fields.len()), sent }
         });
-        Ok(Self {
-            events: events.collect(),
-            commands: commands.collect(),
-        })
+        Ok(Self { events: events.collect(), commands: commands.collect() })
     }
 
     /// Reads one tag and event off the front of `bytes`. Gives the tag, and `None` for an event
@@ -92,26 +72,21 @@ impl Translation {
         resolve: &dyn Fn(u64) -> EntityId,
     ) -> Result<(usize, Option<E>), ReadError> {
         let tag = varint::read(bytes).map_err(ReadError::Tag)?;
-        let plan = usize::try_from(tag)
-            .ok()
-            .and_then(|tag| self.events.get(tag));
+        let plan = usize::try_from(tag).ok().and_then(|tag| self.events.get(tag));
         let Some(plan) = plan else {
             return Err(ReadError::UnknownTag(tag));
         };
 
         let mut reader = Reader::with_entities(bytes, resolve);
-        let event = plan
-            .index
-            .map(|index| decode::<E>(index, &mut reader, plan.shared_fields));
+        let event = plan.index.map(|index| decode::<E>(index, &mut reader, plan.shared_fields));
         let event = event.transpose().map_err(ReadError::Decode)?;
         // Where both sides have the same layout, the generated decoder has done all the work.
         if plan.shared_fields < plan.sent.fields.len() {
             plan.skip_unshared(&mut reader)?;
         }
-        let rest = reader.finish().map_err(|cause| ReadError::End {
-            event: plan.sent.name.clone(),
-            cause,
-        })?;
+        let rest = reader
+            .finish()
+            .map_err(|cause| ReadError::End { event: plan.sent.name.clone(), cause })?;
         *bytes = &bytes[bytes.len() - rest.len()..];
         Ok((tag as usize, event))
     }
@@ -128,11 +103,7 @@ impl Translation {
 
     /// Cuts the fields that an older server lacks from command `index`, which is `out[start..]`.
     pub(crate) fn trim_command(&self, index: usize, out: &mut Vec<u8>, start: usize) {
-        let Some(CommandPlan {
-            shorter: Some(theirs),
-            ..
-        }) = &self.commands[index]
-        else {
+        let Some(CommandPlan { shorter: Some(theirs), .. }) = &self.commands[index] else {
             return;
         };
         let mut reader = Reader::new(&out[start..]);
@@ -149,15 +120,13 @@ impl Translation {
 
 impl EventPlan {
     fn skip_unshared(&self, reader: &mut Reader<'_>) -> Result<(), ReadError> {
-        self.sent.fields[self.shared_fields..]
-            .iter()
-            .try_for_each(|field| {
-                skip::value(&field.layout, reader).map_err(|cause| ReadError::Skip {
-                    event: self.sent.name.clone(),
-                    field: field.name.clone(),
-                    cause,
-                })
+        self.sent.fields[self.shared_fields..].iter().try_for_each(|field| {
+            skip::value(&field.layout, reader).map_err(|cause| ReadError::Skip {
+                event: self.sent.name.clone(),
+                field: field.name.clone(),
+                cause,
             })
+        })
     }
 }
 
@@ -209,24 +178,12 @@ mod tests {
     #[test]
     fn bytes_that_do_not_match_the_catalog_are_refused_by_name() {
         let cases: [(&[u8], &str); 8] = [
-            (
-                &[0x80],
-                "cannot read an event's tag: the bytes end too soon",
-            ),
+            (&[0x80], "cannot read an event's tag: the bytes end too soon"),
             (&[2], "the catalog has no event with the tag 2"),
             (&[0], "cannot decode `Door.open`: the bytes end too soon"),
-            (
-                &[0, 1],
-                "cannot skip event `Door`, field `tilt`: the bytes end too soon",
-            ),
-            (
-                &[0, 0x10, 0],
-                "cannot read event `Door`: a spare bit is set",
-            ),
-            (
-                &[1, 0, 3],
-                "cannot skip event `News`, field `mood`: the enum has no such variant",
-            ),
+            (&[0, 1], "cannot skip event `Door`, field `tilt`: the bytes end too soon"),
+            (&[0, 0x10, 0], "cannot read event `Door`: a spare bit is set"),
+            (&[1, 0, 3], "cannot skip event `News`, field `mood`: the enum has no such variant"),
             (
                 &[1, 0xff, 0xff, 0xff, 0xff, 0x0f, 0],
                 "cannot skip event `News`, field `flags`: the bytes end too soon",

@@ -14,10 +14,8 @@ const MAX_TUPLE_TEXT: usize = 512;
 
 pub(super) fn module(catalog: &Catalog) -> String {
     let entries = |messages: &[Message]| -> String {
-        let lines: Vec<String> = messages
-            .iter()
-            .map(|message| format!("\n    {}", json(message)))
-            .collect();
+        let lines: Vec<String> =
+            messages.iter().map(|message| format!("\n    {}", json(message))).collect();
         lines.join(",")
     };
     format!(
@@ -34,16 +32,9 @@ pub(super) fn module(catalog: &Catalog) -> String {
 
 fn members(messages: &[Message]) -> String {
     let member = |message: &Message| {
-        let fields: String = message
-            .fields
-            .iter()
-            .map(|field| format!("    {};\n", property(field)))
-            .collect();
-        let body = if fields.is_empty() {
-            object(&[])
-        } else {
-            format!("{{\n{fields}  }}")
-        };
+        let fields: String =
+            message.fields.iter().map(|field| format!("    {};\n", property(field))).collect();
+        let body = if fields.is_empty() { object(&[]) } else { format!("{{\n{fields}  }}") };
         format!("  {}: {body};\n", key(&message.name))
     };
     messages.iter().map(member).collect()
@@ -64,10 +55,7 @@ fn object(fields: &[FieldShape]) -> String {
         // `{}` would accept any value.
         return "Record<string, never>".to_owned();
     }
-    format!(
-        "{{ {} }}",
-        fields.iter().map(property).collect::<Vec<_>>().join("; ")
-    )
+    format!("{{ {} }}", fields.iter().map(property).collect::<Vec<_>>().join("; "))
 }
 
 fn type_of(shape: &Shape) -> String {
@@ -95,10 +83,9 @@ fn type_of(shape: &Shape) -> String {
             Shape::Option { .. } => format!("{{ some: {} }} | null", type_of(item)),
             _ => format!("{} | null", type_of(item)),
         },
-        Shape::Tuple { items } => format!(
-            "[{}]",
-            items.iter().map(type_of).collect::<Vec<_>>().join(", ")
-        ),
+        Shape::Tuple { items } => {
+            format!("[{}]", items.iter().map(type_of).collect::<Vec<_>>().join(", "))
+        }
         Shape::Struct { fields } => object(fields),
         Shape::Enum { variants } => union(variants),
         Shape::Unknown { .. } => "unknown".to_owned(),

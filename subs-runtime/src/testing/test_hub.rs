@@ -156,11 +156,7 @@ impl<Events: EventSet, Commands: EventSet, Auth: Send + 'static, Game>
     ) -> Self {
         // Net ids are remembered from the first call on.
         hub_of(&mut game).entity_history();
-        Self {
-            game,
-            hub_of,
-            clients: HashMap::new(),
-        }
+        Self { game, hub_of, clients: HashMap::new() }
     }
 
     /// As [`join`](TestHub::join), as if the admission hook had accepted with `auth`.
@@ -176,12 +172,8 @@ impl<Events: EventSet, Commands: EventSet, Auth: Send + 'static, Game>
         hub.admit_early(Arc::clone(&port.mailbox));
         let mut core = ClientBuilder::default().into_core();
         core.receive(&port.welcome(), Duration::ZERO);
-        let state = LinkState {
-            port: Some(port),
-            frames: Vec::new(),
-            stalled: false,
-            closed: None,
-        };
+        let state =
+            LinkState { port: Some(port), frames: Vec::new(), stalled: false, closed: None };
         let link = Arc::new(TestLink(Mutex::new(state)));
         link.wake_by_ref();
         self.clients.insert(session, TestClient { core, link });
@@ -229,9 +221,8 @@ impl<Events: EventSet, Commands: EventSet, Auth: Send + 'static, Game>
     {
         let hub = &*(self.hub_of)(&mut self.game);
         let client = client(&mut self.clients, session);
-        if let Err(error) = client
-            .core
-            .send_with(command, |entity| hub.net_id(entity).map_or(0, NetId::get))
+        if let Err(error) =
+            client.core.send_with(command, |entity| hub.net_id(entity).map_or(0, NetId::get))
         {
             panic!("{error}");
         }
@@ -257,15 +248,10 @@ impl<Events: EventSet, Commands: EventSet, Auth: Send + 'static, Game>
         }
         let history = (self.hub_of)(&mut self.game).entity_history();
         let resolve = |net_id: u64| {
-            net_id
-                .checked_sub(1)
-                .map_or(EntityId::NONE, |index| history[index as usize])
+            net_id.checked_sub(1).map_or(EntityId::NONE, |index| history[index as usize])
         };
         let next = || {
-            client
-                .core
-                .next_incoming_with(&resolve)
-                .expect("the client could not decode a frame")
+            client.core.next_incoming_with(&resolve).expect("the client could not decode a frame")
         };
         std::iter::from_fn(next).collect()
     }
@@ -273,17 +259,13 @@ impl<Events: EventSet, Commands: EventSet, Auth: Send + 'static, Game>
     /// How the session's link ended, if it has.
     #[track_caller]
     pub fn closed(&mut self, session: SessionId) -> Option<Closed> {
-        lock(&client(&mut self.clients, session).link.0)
-            .closed
-            .clone()
+        lock(&client(&mut self.clients, session).link.0).closed.clone()
     }
 }
 
 #[track_caller]
 fn client<Client>(clients: &mut HashMap<SessionId, Client>, session: SessionId) -> &mut Client {
-    clients
-        .get_mut(&session)
-        .expect("the session was not admitted by this hub's `join`")
+    clients.get_mut(&session).expect("the session was not admitted by this hub's `join`")
 }
 
 impl<Events, Commands, Auth, Game> Deref for TestHub<Events, Commands, Auth, Game> {

@@ -30,10 +30,7 @@ struct Header {
 pub(crate) fn header(kind: u8, len: usize) -> [u8; HEADER_LEN] {
     debug_assert!(len <= MAX_LEN);
     let [low, middle, high, _] = (len as u32).to_le_bytes();
-    zerocopy::transmute!(Header {
-        kind,
-        len: [low, middle, high]
-    })
+    zerocopy::transmute!(Header { kind, len: [low, middle, high] })
 }
 
 /// Takes one block off the front of `bytes`, giving its kind and contents.

@@ -56,10 +56,7 @@ impl CloseCode {
     ///
     /// Unless `code` is from 4100 to 4999. In a `const`, that is a compile error.
     pub const fn game(code: u16) -> Self {
-        assert!(
-            matches!(code, 4100..=4999),
-            "a game's close codes run from 4100 to 4999"
-        );
+        assert!(matches!(code, 4100..=4999), "a game's close codes run from 4100 to 4999");
         Self(code)
     }
 
@@ -111,27 +108,15 @@ impl Closed {
     pub(crate) fn by_server(code: CloseCode, reason: impl fmt::Display) -> Self {
         let mut reason = reason.to_string();
         reason.truncate(cut_reason(&reason).len());
-        Self {
-            code,
-            cause: CloseCause::Server,
-            reason,
-        }
+        Self { code, cause: CloseCause::Server, reason }
     }
 
     pub(crate) fn by_client(code: CloseCode, reason: impl fmt::Display) -> Self {
-        Self {
-            code,
-            cause: CloseCause::Client,
-            reason: reason.to_string(),
-        }
+        Self { code, cause: CloseCause::Client, reason: reason.to_string() }
     }
 
     pub(crate) fn by_link(reason: impl fmt::Display) -> Self {
-        Self {
-            code: CloseCode::LINK_FAILED,
-            cause: CloseCause::Link,
-            reason: reason.to_string(),
-        }
+        Self { code: CloseCode::LINK_FAILED, cause: CloseCause::Link, reason: reason.to_string() }
     }
 
     /// As much of the reason as may travel.

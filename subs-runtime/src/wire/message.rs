@@ -129,11 +129,7 @@ fn number<'a>(body: &'a [u8], name: &'static str) -> Result<(u32, &'a [u8]), Mal
 }
 
 fn check_major(major: u8) -> Result<(), Malformed> {
-    if major == MAJOR {
-        Ok(())
-    } else {
-        Err(Malformed::Major(major))
-    }
+    if major == MAJOR { Ok(()) } else { Err(Malformed::Major(major)) }
 }
 
 fn read_welcome(body: &[u8]) -> Result<FromServer<'_>, Malformed> {
@@ -164,31 +160,17 @@ fn read_farewell(body: &[u8], cause: CloseCause, name: &'static str) -> Result<C
         .ok()
         .filter(|reason| reason.len() <= MAX_REASON_BYTES)
         .ok_or(Malformed::Invalid("the close reason"))?;
-    Ok(Closed {
-        code,
-        cause,
-        reason: reason.to_owned(),
-    })
+    Ok(Closed { code, cause, reason: reason.to_owned() })
 }
 
 pub(crate) fn hello(token: &[u8]) -> Vec<u8> {
-    let hello = Hello {
-        magic: MAGIC,
-        major: MAJOR,
-        minor: MINOR,
-    };
+    let hello = Hello { magic: MAGIC, major: MAJOR, minor: MINOR };
     [&[HELLO], hello.as_bytes(), token].concat()
 }
 
 pub(crate) fn welcome(welcome: &Welcome, catalog: &str) -> Vec<u8> {
     let header = block::header(block::CATALOG, catalog.len());
-    [
-        &[WELCOME, MAJOR, MINOR],
-        welcome.as_bytes(),
-        &header,
-        catalog.as_bytes(),
-    ]
-    .concat()
+    [&[WELCOME, MAJOR, MINOR], welcome.as_bytes(), &header, catalog.as_bytes()].concat()
 }
 
 #[inline]
@@ -199,10 +181,5 @@ pub(crate) fn numbered(kind: u8, number: u32) -> [u8; NUMBERED_LEN] {
 
 /// A `KICK` or a `BYE`.
 pub(crate) fn farewell(kind: u8, closed: &Closed) -> Vec<u8> {
-    [
-        &[kind][..],
-        &closed.code.get().to_le_bytes(),
-        closed.wire_reason().as_bytes(),
-    ]
-    .concat()
+    [&[kind][..], &closed.code.get().to_le_bytes(), closed.wire_reason().as_bytes()].concat()
 }

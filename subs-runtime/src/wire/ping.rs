@@ -42,10 +42,7 @@ impl Pings {
         };
         let sample = now.saturating_sub(asked_at);
         // Samples are a second apart, so they weigh more than TCP's eighth.
-        self.round_trip = Some(
-            self.round_trip
-                .map_or(sample, |known| (known * 3 + sample) / 4),
-        );
+        self.round_trip = Some(self.round_trip.map_or(sample, |known| (known * 3 + sample) / 4));
         true
     }
 

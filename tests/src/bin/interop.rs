@@ -26,11 +26,7 @@ fn run(arguments: &[&str]) -> Result<(), Box<dyn Error>> {
         ["typescript"] => write!(out, "{}", samples::catalog().to_typescript())?,
         ["generate", seed, count] => {
             let mut rng = fastrand::Rng::with_seed(seed.parse().map_err(|_| USAGE)?);
-            for sample in SAMPLES
-                .iter()
-                .cycle()
-                .take(count.parse().map_err(|_| USAGE)?)
-            {
+            for sample in SAMPLES.iter().cycle().take(count.parse().map_err(|_| USAGE)?) {
                 writeln!(out, "{}", sample.vector(&sample.random(&mut rng))?)?;
             }
         }

@@ -17,10 +17,7 @@ pub struct Tls {
 
 impl Tls {
     /// Makes a new certificate.
-    #[allow(
-        deprecated,
-        reason = "ring builds everywhere, and tests need no post-quantum keys"
-    )]
+    #[allow(deprecated, reason = "ring builds everywhere, and tests need no post-quantum keys")]
     pub fn self_signed() -> Self {
         let made = rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap();
         let mut roots = RootCertStore::empty();
@@ -29,10 +26,7 @@ impl Tls {
         let server = ServerConfig::builder()
             .with_no_client_auth()
             .with_single_cert(vec![made.cert.into()], made.signing_key.into());
-        Self {
-            server: Arc::new(server.unwrap()),
-            client: Arc::new(client.with_no_client_auth()),
-        }
+        Self { server: Arc::new(server.unwrap()), client: Arc::new(client.with_no_client_auth()) }
     }
 
     /// The server's side of the handshake.

@@ -129,9 +129,7 @@ record!(
 
 impl Json for Stack {
     fn to_json(&self, layout: &Layout) -> Value {
-        let Layout::Struct { fields, .. } = layout else {
-            panic!("{layout:?} is not a struct")
-        };
+        let Layout::Struct { fields, .. } = layout else { panic!("{layout:?} is not a struct") };
         self.to_object(fields)
     }
 
@@ -171,9 +169,7 @@ pub enum Loot {
 
 impl Json for Loot {
     fn to_json(&self, layout: &Layout) -> Value {
-        let Layout::Enum { variants, .. } = layout else {
-            panic!("{layout:?} is not an enum")
-        };
+        let Layout::Enum { variants, .. } = layout else { panic!("{layout:?} is not an enum") };
         match self {
             Self::Nothing => json!({"kind": "Nothing", "value": {}}),
             Self::Gold { amount } => json!({"kind": "Gold", "value": {"amount": amount}}),
@@ -186,9 +182,7 @@ impl Json for Loot {
     fn from_json(value: &Value) -> Option<Self> {
         match value["kind"].as_str()? {
             "Nothing" => Some(Self::Nothing),
-            "Gold" => Some(Self::Gold {
-                amount: Json::from_json(&value["value"]["amount"])?,
-            }),
+            "Gold" => Some(Self::Gold { amount: Json::from_json(&value["value"]["amount"])? }),
             "Item" => Some(Self::Item(Json::from_json(&value["value"]["0"])?)),
             _ => None,
         }

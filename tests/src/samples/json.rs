@@ -27,9 +27,7 @@ pub fn from_hex(value: &Value) -> Option<Vec<u8>> {
 
 /// The float in a JSON number or a `$float` object.
 pub fn float(value: &Value) -> Option<f64> {
-    value
-        .as_f64()
-        .or_else(|| value["$float"].as_str()?.parse().ok())
+    value.as_f64().or_else(|| value["$float"].as_str()?.parse().ok())
 }
 
 /// Equality as JavaScript has it, where 1 is 1.0.
@@ -40,9 +38,7 @@ pub(super) fn same(a: &Value, b: &Value) -> bool {
             a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b))
         }
         (Value::Object(a), Value::Object(b)) => {
-            a.len() == b.len()
-                && a.iter()
-                    .all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))
+            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))
         }
         _ => a == b,
     }
@@ -54,11 +50,7 @@ pub(super) fn integer(value: i128, layout: &Layout) -> Value {
         Layout::Range { min, max, .. } => min.abs().max(max.abs()) < 1 << 53,
         _ => panic!("{layout:?} is not an integer"),
     };
-    if is_safe {
-        json!(value as i64)
-    } else {
-        json!({"$bigint": value.to_string()})
-    }
+    if is_safe { json!(value as i64) } else { json!({"$bigint": value.to_string()}) }
 }
 
 macro_rules! integers {
@@ -155,9 +147,7 @@ fn item_of(layout: &Layout) -> &Layout {
 
 impl<T: Json> Json for Vec<T> {
     fn to_json(&self, layout: &Layout) -> Value {
-        self.iter()
-            .map(|item| item.to_json(item_of(layout)))
-            .collect()
+        self.iter().map(|item| item.to_json(item_of(layout))).collect()
     }
 
     fn from_json(value: &Value) -> Option<Self> {
@@ -177,18 +167,13 @@ impl<T: Json + Clone, const N: usize> Json for [T; N] {
 
 /// The value of an option that holds `value`, whose layout is `item`.
 pub(super) fn some(value: Value, item: &Layout) -> Value {
-    if matches!(item, Layout::Option { .. }) {
-        json!({"some": value})
-    } else {
-        value
-    }
+    if matches!(item, Layout::Option { .. }) { json!({"some": value}) } else { value }
 }
 
 impl<T: Json> Json for Option<T> {
     fn to_json(&self, layout: &Layout) -> Value {
         let item = item_of(layout);
-        self.as_ref()
-            .map_or(Value::Null, |value| some(value.to_json(item), item))
+        self.as_ref().map_or(Value::Null, |value| some(value.to_json(item), item))
     }
 
     fn from_json(value: &Value) -> Option<Self> {

@@ -77,14 +77,8 @@ pub fn catalog() -> Catalog {
 /// Checks that Rust makes the same `hex` and `decoded` of a vector's `input`.
 pub fn check(vector: &Value) -> Result<(), String> {
     let ours = Sample::named_by(vector)?.vector(&vector["input"])?;
-    match ["hex", "decoded"]
-        .into_iter()
-        .find(|&key| !json::same(&ours[key], &vector[key]))
-    {
-        Some(key) => Err(format!(
-            "\"{key}\" is {}, but Rust gives {}",
-            vector[key], ours[key]
-        )),
+    match ["hex", "decoded"].into_iter().find(|&key| !json::same(&ours[key], &vector[key])) {
+        Some(key) => Err(format!("\"{key}\" is {}, but Rust gives {}", vector[key], ours[key])),
         None => Ok(()),
     }
 }

@@ -8,10 +8,7 @@ use subs_runtime::codec::{Field, Layout};
 use super::json::{Json, integer, some};
 
 pub(super) fn object(fields: &[Field], rng: &mut Rng) -> Value {
-    fields
-        .iter()
-        .map(|field| (field.name, value(&field.layout, rng)))
-        .collect()
+    fields.iter().map(|field| (field.name, value(&field.layout, rng))).collect()
 }
 
 fn value(layout: &Layout, rng: &mut Rng) -> Value {
@@ -39,10 +36,9 @@ fn value(layout: &Layout, rng: &mut Rng) -> Value {
             let text: String = (0..len).map(|_| character(rng)).collect();
             json!(text[..text.floor_char_boundary(len)])
         }
-        Layout::Bytes { max, .. } => (0..length(max, rng))
-            .map(|_| rng.u8(..))
-            .collect::<Bytes>()
-            .to_json(layout),
+        Layout::Bytes { max, .. } => {
+            (0..length(max, rng)).map(|_| rng.u8(..)).collect::<Bytes>().to_json(layout)
+        }
         Layout::List { max, item, .. } => (0..length(max, rng)).map(|_| value(item, rng)).collect(),
         Layout::Array { len, item, .. } => (0..len).map(|_| value(item, rng)).collect(),
         Layout::Option { .. } if rng.u8(..3) == 0 => Value::Null,
@@ -94,13 +90,8 @@ fn float(bits: u32, rng: &mut Rng) -> f64 {
 fn rotation(rng: &mut Rng) -> [f64; 4] {
     loop {
         let is_coarse = rng.u8(..4) == 0;
-        let quat = [(); 4].map(|()| {
-            if is_coarse {
-                f64::from(rng.i8(-1..=1))
-            } else {
-                signed_unit(rng)
-            }
-        });
+        let quat =
+            [(); 4].map(|()| if is_coarse { f64::from(rng.i8(-1..=1)) } else { signed_unit(rng) });
         if quat != [0.0; 4] {
             return quat;
         }

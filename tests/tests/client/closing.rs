@@ -9,15 +9,7 @@ use crate::script::*;
 fn a_kick_comes_after_the_events_and_gets_no_answer() {
     let mut core = welcomed();
     core.send(&Say("late".into())).unwrap();
-    feed(
-        &mut core,
-        [
-            hit_frame(101, 1),
-            ping(1),
-            kick(4100, "é".as_bytes()),
-            hit_frame(102, 2),
-        ],
-    );
+    feed(&mut core, [hit_frame(101, 1), ping(1), kick(4100, "é".as_bytes()), hit_frame(102, 2)]);
     core.link_ended("end of stream");
     assert!(sent(&mut core).is_empty());
     assert_eq!(taken(&mut core), ["101: Hit(1)"]);
@@ -26,10 +18,7 @@ fn a_kick_comes_after_the_events_and_gets_no_answer() {
         (closed.code, closed.cause, &*closed.reason),
         (CloseCode::game(4100), CloseCause::Server, "é")
     );
-    assert_eq!(
-        core.send(&Say("later".into())),
-        Err(SendError::Closed(closed))
-    );
+    assert_eq!(core.send(&Say("later".into())), Err(SendError::Closed(closed)));
 }
 
 #[test]

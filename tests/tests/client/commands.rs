@@ -15,10 +15,7 @@ fn commands_share_a_message_in_order() {
     core.send(&Say("hi".into())).unwrap();
     core.send(&Attack(EntityId::new(300))).unwrap();
     core.send(&Attack(EntityId::NONE)).unwrap();
-    assert_eq!(
-        sent(&mut core),
-        [[5, 1, 2, b'h', b'i', 0, 0xac, 0x02, 0, 0]]
-    );
+    assert_eq!(sent(&mut core), [[5, 1, 2, b'h', b'i', 0, 0xac, 0x02, 0, 0]]);
 }
 
 #[test]
@@ -27,10 +24,7 @@ fn no_message_is_over_the_servers_limit() {
         let mut core = welcomed();
         core.send(&say(100)).unwrap();
         core.send(&say(second)).unwrap();
-        assert_eq!(
-            sent(&mut core).iter().map(Vec::len).collect::<Vec<_>>(),
-            expected
-        );
+        assert_eq!(sent(&mut core).iter().map(Vec::len).collect::<Vec<_>>(), expected);
     }
 }
 
@@ -51,10 +45,7 @@ fn an_older_server_gets_its_own_tags_and_nothing_that_it_lacks() {
     enum Older {
         Say(Say),
     }
-    let mut core = welcomed_with(
-        Builder::default(),
-        welcome_with(0, &catalog::<Events, Older>()),
-    );
+    let mut core = welcomed_with(Builder::default(), welcome_with(0, &catalog::<Events, Older>()));
     assert!(matches!(
         core.send(&Attack(EntityId::NONE)),
         Err(SendError::Unknown { name: "Attack", .. })

@@ -29,9 +29,8 @@ impl Server {
 
     /// `None` at the end of the client's stream.
     async fn next(&mut self) -> Option<Vec<u8>> {
-        let len = timeout(100 * SECOND, self.0.read_u32_le())
-            .await
-            .expect("the client says nothing");
+        let len =
+            timeout(100 * SECOND, self.0.read_u32_le()).await.expect("the client says nothing");
         let mut message = vec![0; len.ok()? as usize];
         self.0.read_exact(&mut message).await.unwrap();
         Some(message)
@@ -73,10 +72,7 @@ async fn connected(builder: Builder) -> (TestClient, Server) {
 }
 
 async fn next(client: &mut TestClient) -> Result<String, Closed> {
-    timeout(100 * SECOND, client.recv())
-        .await
-        .expect("nothing comes")
-        .map(describe)
+    timeout(100 * SECOND, client.recv()).await.expect("nothing comes").map(describe)
 }
 
 #[tokio::test(start_paused = true)]
@@ -87,10 +83,7 @@ async fn it_acknowledges_and_answers_at_once_while_the_game_is_away() {
     server.send(hit_frame(101, 1)).await;
     assert_eq!(server.next().await, Some(ack(1)));
     server.send(ping(7)).await;
-    assert_eq!(
-        [server.next().await, server.next().await],
-        [Some(pong(7)), Some(ping(1))]
-    );
+    assert_eq!([server.next().await, server.next().await], [Some(pong(7)), Some(ping(1))]);
     assert_eq!(start.elapsed(), Duration::ZERO);
 
     sleep(Duration::from_millis(40)).await;
@@ -106,9 +99,8 @@ async fn a_cancelled_recv_loses_nothing_wherever_the_stream_is_cut() {
     for byte in (0..20).flat_map(|damage| framed(&hit_frame(101, damage))) {
         // Waiting when the byte arrives, and dropped without being polled again.
         let mut waiting = pin!(client.recv());
-        if let Poll::Ready(incoming) = waiting
-            .as_mut()
-            .poll(&mut Context::from_waker(Waker::noop()))
+        if let Poll::Ready(incoming) =
+            waiting.as_mut().poll(&mut Context::from_waker(Waker::noop()))
         {
             got.push(describe(incoming.unwrap()));
         }
@@ -116,20 +108,13 @@ async fn a_cancelled_recv_loses_nothing_wherever_the_stream_is_cut() {
         sleep(Duration::from_millis(1)).await;
     }
     got.push(next(&mut client).await.unwrap());
-    assert_eq!(
-        got,
-        (0..20)
-            .map(|damage| format!("101: Hit({damage})"))
-            .collect::<Vec<_>>()
-    );
+    assert_eq!(got, (0..20).map(|damage| format!("101: Hit({damage})")).collect::<Vec<_>>());
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_server_that_ignores_the_missing_acks_is_held_back_and_nothing_is_lost() {
     let (mut client, mut server) = connected(Builder::default().max_inbox_bytes(1000)).await;
-    let flood: Vec<u8> = (101..1101)
-        .flat_map(|tick| framed(&hit_frame(tick, 0)))
-        .collect();
+    let flood: Vec<u8> = (101..1101).flat_map(|tick| framed(&hit_frame(tick, 0))).collect();
     let (mut answers, mut stream) = tokio::io::split(&mut server.0);
     let mut sending = pin!(stream.write_all(&flood));
     // Longer than the silence limit, which must not count the time when the client is not reading.
@@ -198,15 +183,10 @@ async fn an_unanswered_hello_times_out_and_ends_the_link() {
 
 #[tokio::test(start_paused = true)]
 async fn the_handshake_has_its_whole_timeout_whatever_the_silence_limit() {
-    let builder = Builder::default()
-        .silence_limit(SECOND)
-        .handshake_timeout(5 * SECOND);
+    let builder = Builder::default().silence_limit(SECOND).handshake_timeout(5 * SECOND);
     let start = Instant::now();
     let closed = connect(builder, b"").await.0.unwrap_err();
-    assert_eq!(
-        (closed.code, start.elapsed()),
-        (CloseCode::HANDSHAKE_TIMEOUT, 5 * SECOND)
-    );
+    assert_eq!((closed.code, start.elapsed()), (CloseCode::HANDSHAKE_TIMEOUT, 5 * SECOND));
 }
 
 #[tokio::test(start_paused = true)]
@@ -227,16 +207,10 @@ async fn a_refusal_or_a_stranger_fails_the_connect() {
 async fn a_whole_session_in_one_write_is_read_to_its_end() {
     let session =
         [welcome(100), hit_frame(101, 1), kick(4000, b"")].map(|message| framed(&message));
-    let mut client = connect(Builder::default(), &session.concat())
-        .await
-        .0
-        .unwrap();
+    let mut client = connect(Builder::default(), &session.concat()).await.0.unwrap();
     assert_eq!(next(&mut client).await.unwrap(), "101: Hit(1)");
     for _ in 0..2 {
-        assert_eq!(
-            next(&mut client).await.unwrap_err().code,
-            CloseCode::SHUTDOWN
-        );
+        assert_eq!(next(&mut client).await.unwrap_err().code, CloseCode::SHUTDOWN);
     }
 }
 
@@ -259,18 +233,13 @@ async fn an_oversized_frame_is_refused_on_its_prefix() {
     let (mut client, mut server) = connected(Builder::default()).await;
     server.0.write_u32_le(MAX_FRAME as u32 + 1).await.unwrap();
     assert_eq!(server.rest().await.pop().unwrap()[..3], bye(4010));
-    assert_eq!(
-        next(&mut client).await.unwrap_err().code,
-        CloseCode::MESSAGE_TOO_LARGE
-    );
+    assert_eq!(next(&mut client).await.unwrap_err().code, CloseCode::MESSAGE_TOO_LARGE);
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_malformed_event_makes_it_say_bye() {
     let (mut client, mut server) = connected(Builder::default()).await;
-    server
-        .send(frame(101, &[block(EVENTS, &[0, HIT, 1])]))
-        .await;
+    server.send(frame(101, &[block(EVENTS, &[0, HIT, 1])])).await;
     let closed = next(&mut client).await.unwrap_err();
     assert!(closed.reason.contains("Hit"), "{closed}");
     assert_eq!(server.rest().await.pop().unwrap()[..3], bye(4002));
@@ -279,11 +248,7 @@ async fn a_malformed_event_makes_it_say_bye() {
 #[tokio::test(start_paused = true)]
 async fn a_stream_that_ends_inside_a_message_is_a_failed_link() {
     let (mut client, mut server) = connected(Builder::default()).await;
-    server
-        .0
-        .write_all(&framed(&hit_frame(101, 1))[..10])
-        .await
-        .unwrap();
+    server.0.write_all(&framed(&hit_frame(101, 1))[..10]).await.unwrap();
     drop(server);
     let closed = next(&mut client).await.unwrap_err();
     assert_eq!(
@@ -331,10 +296,7 @@ async fn dropping_it_says_bye_even_with_a_full_inbox() {
 
 #[test]
 fn a_client_that_outlives_its_runtime_reports_the_end() {
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_time()
-        .build()
-        .unwrap();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
     let (mut client, _server) = runtime.block_on(connected(Builder::default()));
     drop(runtime);
     assert_eq!(client.try_recv().unwrap_err().code, CloseCode::LINK_FAILED);

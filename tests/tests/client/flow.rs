@@ -32,26 +32,13 @@ fn the_last_ping_is_answered_and_the_answer_measures_the_round_trip() {
 
 #[test]
 fn a_full_inbox_keeps_frames_holds_the_ack_and_drops_datagrams() {
-    let mut core = welcomed_with(
-        Builder::default().max_inbox_bytes(2 * HIT_COST),
-        welcome(100),
-    );
+    let mut core = welcomed_with(Builder::default().max_inbox_bytes(2 * HIT_COST), welcome(100));
     feed(&mut core, [hit_frame(101, 1), hit_frame(102, 2)]);
     assert_eq!(sent(&mut core), [ack(2)]);
 
-    feed(
-        &mut core,
-        [
-            hit_frame(103, 3),
-            datagram(103, &[block(SNAPSHOTS, &[MOVE, 1])]),
-            ping(4),
-        ],
-    );
+    feed(&mut core, [hit_frame(103, 3), datagram(103, &[block(SNAPSHOTS, &[MOVE, 1])]), ping(4)]);
     assert_eq!(sent(&mut core), [pong(4), ping(1)]);
-    assert_eq!(
-        (core.stats().datagrams_dropped, core.stats().inbox_bytes),
-        (1, 3 * HIT_COST)
-    );
+    assert_eq!((core.stats().datagrams_dropped, core.stats().inbox_bytes), (1, 3 * HIT_COST));
 
     core.next_incoming().unwrap();
     assert_eq!(sent(&mut core), [ack(3)]);

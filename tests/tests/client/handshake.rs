@@ -13,10 +13,7 @@ fn hello_has_the_token_and_nothing_follows_until_the_answer() {
     assert_eq!((core.session(), core.tick_rate()), (None, None));
 
     feed(&mut core, [welcome(100)]);
-    assert_eq!(
-        (core.session().map(SessionId::get), core.tick_rate()),
-        (Some(77), Some(30))
-    );
+    assert_eq!((core.session().map(SessionId::get), core.tick_rate()), (Some(77), Some(30)));
     assert!(sent(&mut core).is_empty());
 }
 
@@ -32,19 +29,12 @@ fn closing_before_the_answer_sends_no_bye() {
 fn the_token_stays_out_of_debug_output() {
     let builder = Builder::default().token("sesame");
     let text = format!("{builder:?} {:?}", builder.clone().into_core());
-    assert!(
-        !text.contains("sesame") && !text.contains("115, 101"),
-        "{text}"
-    );
+    assert!(!text.contains("sesame") && !text.contains("115, 101"), "{text}");
 }
 
 #[test]
 fn a_later_minor_version_and_its_additions_are_accepted() {
-    let blocks = [
-        block(99, b"before"),
-        catalog::<Events, Commands>(),
-        block(98, b"after"),
-    ];
+    let blocks = [block(99, b"before"), catalog::<Events, Commands>(), block(98, b"after")];
     let mut welcome = welcome_with(100, &blocks.concat());
     welcome[2] = 9;
     let mut core = greeting(Builder::default());
@@ -56,11 +46,7 @@ fn a_later_minor_version_and_its_additions_are_accepted() {
 fn another_major_version_is_refused_whatever_follows_it() {
     let mut core = greeting(Builder::default());
     feed(&mut core, [vec![2, 2, 0]]);
-    assert!(
-        gave_up(&mut core, CloseCode::VERSION_MISMATCH)
-            .reason
-            .contains("version 2")
-    );
+    assert!(gave_up(&mut core, CloseCode::VERSION_MISMATCH).reason.contains("version 2"));
 }
 
 #[test]
@@ -87,10 +73,7 @@ fn an_end_with_no_answer_hints_at_the_version() {
 #[test]
 fn a_datagram_that_overtakes_the_welcome_is_dropped() {
     let mut core = greeting(Builder::default());
-    feed(
-        &mut core,
-        [datagram(100, &[block(SNAPSHOTS, &[MOVE, 1])]), welcome(100)],
-    );
+    feed(&mut core, [datagram(100, &[block(SNAPSHOTS, &[MOVE, 1])]), welcome(100)]);
     assert_eq!(core.next_incoming(), Ok(None));
 }
 
@@ -135,9 +118,5 @@ fn a_schema_that_differs_is_refused_by_name() {
     }
     let mut core = greeting(Builder::default());
     feed(&mut core, [welcome_with(0, &catalog::<Theirs, Commands>())]);
-    assert!(
-        gave_up(&mut core, CloseCode::SCHEMA_MISMATCH)
-            .reason
-            .contains("Hit")
-    );
+    assert!(gave_up(&mut core, CloseCode::SCHEMA_MISMATCH).reason.contains("Hit"));
 }

@@ -75,18 +75,8 @@ pub(crate) fn catalog<E: EventSet, C: EventSet>() -> Vec<u8> {
 
 /// For session 77, at 30 ticks a second.
 pub(crate) fn welcome_with(tick: u64, blocks: &[u8]) -> Vec<u8> {
-    let limits = [MAX_MESSAGE, MAX_FRAME]
-        .map(|limit| (limit as u32).to_le_bytes())
-        .concat();
-    [
-        &[2, 1, 0][..],
-        &77u64.to_le_bytes(),
-        &tick.to_le_bytes(),
-        &[30, 0],
-        &limits,
-        blocks,
-    ]
-    .concat()
+    let limits = [MAX_MESSAGE, MAX_FRAME].map(|limit| (limit as u32).to_le_bytes()).concat();
+    [&[2, 1, 0][..], &77u64.to_le_bytes(), &tick.to_le_bytes(), &[30, 0], &limits, blocks].concat()
 }
 
 pub(crate) fn welcome(tick: u64) -> Vec<u8> {
@@ -162,10 +152,7 @@ pub(crate) fn describe(incoming: Incoming<Events>) -> String {
     match incoming {
         Incoming::Event { tick, event, .. } => {
             let event = format!("{event:?}");
-            format!(
-                "{tick}: {}",
-                &event[event.find('(').unwrap() + 1..event.len() - 1]
-            )
+            format!("{tick}: {}", &event[event.find('(').unwrap() + 1..event.len() - 1])
         }
         Incoming::State { tick, bytes, .. } => format!("{tick}: state {bytes:?}"),
         Incoming::Lost(lost) => format!("lost {}", lost.count),
@@ -175,27 +162,16 @@ pub(crate) fn describe(incoming: Incoming<Events>) -> String {
 
 /// All that waits for the game, such as `101: Hit(7)`.
 pub(crate) fn taken(core: &mut Core) -> Vec<String> {
-    std::iter::from_fn(|| core.next_incoming().ok()?)
-        .map(describe)
-        .collect()
+    std::iter::from_fn(|| core.next_incoming().ok()?).map(describe).collect()
 }
 
 /// Checks that the client has closed with `code`, and that its last word says so.
 #[track_caller]
 pub(crate) fn gave_up(core: &mut Core, code: CloseCode) -> Closed {
     let closed = core.next_incoming().unwrap_err();
-    assert_eq!(
-        (closed.code, closed.cause),
-        (code, CloseCause::Client),
-        "{closed}"
-    );
+    assert_eq!((closed.code, closed.cause), (code, CloseCause::Client), "{closed}");
     let last = sent(core).pop().expect("a BYE");
     assert_eq!(last[..3], bye(code.get()));
-    assert!(
-        last.len() <= 126
-            && closed
-                .reason
-                .starts_with(str::from_utf8(&last[3..]).unwrap())
-    );
+    assert!(last.len() <= 126 && closed.reason.starts_with(str::from_utf8(&last[3..]).unwrap()));
     closed
 }

@@ -21,11 +21,8 @@ struct Constructed {
 
 #[test]
 fn an_error_gives_wire_names_and_the_first_field_at_fault() {
-    let event = Constructed {
-        by: EntityId::NONE,
-        parts: vec![None, Some(Part(16))],
-        label: "long".into(),
-    };
+    let event =
+        Constructed { by: EntityId::NONE, parts: vec![None, Some(Part(16))], label: "long".into() };
     assert_eq!(
         to_bytes(&event).unwrap_err().to_string(),
         "cannot encode `Built.pieces`: the value is outside the range of its codec"
@@ -72,17 +69,10 @@ fn a_number_that_the_fields_type_cannot_hold_is_refused() {
         #[field(codec = F64)]
         _float: f32,
     }
-    for (int, float, field) in [
-        (256i16, 0.0, "_int"),
-        (-1, 0.0, "_int"),
-        (0, 1e300f64, "_float"),
-    ] {
+    for (int, float, field) in [(256i16, 0.0, "_int"), (-1, 0.0, "_int"), (0, 1e300f64, "_float")] {
         let bytes = [&int.to_le_bytes()[..], &float.to_le_bytes()].concat();
         let error = from_bytes::<Narrow>(&bytes).unwrap_err();
-        assert_eq!(
-            (error.field(), error.cause()),
-            (field, DecodeCause::OutOfRange)
-        );
+        assert_eq!((error.field(), error.cause()), (field, DecodeCause::OutOfRange));
     }
 }
 
@@ -96,22 +86,13 @@ fn a_failed_conversion_is_an_error_in_either_direction() {
         #[field(via = u8)]
         letter: char,
     }
-    let event = |letter| Converted {
-        level: NonZeroU8::MIN,
-        letter,
-    };
+    let event = |letter| Converted { level: NonZeroU8::MIN, letter };
     assert_eq!(from_bytes(&to_bytes(&event('a')).unwrap()), Ok(event('a')));
 
     let error = to_bytes(&event('€')).unwrap_err();
-    assert_eq!(
-        (error.field(), error.cause()),
-        ("letter", EncodeCause::Conversion)
-    );
+    assert_eq!((error.field(), error.cause()), ("letter", EncodeCause::Conversion));
     let error = from_bytes::<Converted>(&[0, b'a']).unwrap_err();
-    assert_eq!(
-        (error.field(), error.cause()),
-        ("level", DecodeCause::Conversion)
-    );
+    assert_eq!((error.field(), error.cause()), ("level", DecodeCause::Conversion));
 }
 
 /// Allocating for any of these lengths would abort the test.
@@ -131,20 +112,9 @@ fn a_length_within_max_is_not_trusted_before_its_bytes_arrive() {
         #[field(max = HUGE)]
         _parts: Vec<Option<Part>>,
     }
-    for (earlier, field) in ["_text", "_blob", "_numbers", "_parts"]
-        .into_iter()
-        .enumerate()
-    {
-        let bytes = [
-            &vec![0; earlier][..],
-            &[0x80, 0x80, 0x80, 0x80, 0x80, 0x20],
-            &[0],
-        ]
-        .concat();
+    for (earlier, field) in ["_text", "_blob", "_numbers", "_parts"].into_iter().enumerate() {
+        let bytes = [&vec![0; earlier][..], &[0x80, 0x80, 0x80, 0x80, 0x80, 0x20], &[0]].concat();
         let error = from_bytes::<Roomy>(&bytes).unwrap_err();
-        assert_eq!(
-            (error.field(), error.cause()),
-            (field, DecodeCause::Truncated)
-        );
+        assert_eq!((error.field(), error.cause()), (field, DecodeCause::Truncated));
     }
 }

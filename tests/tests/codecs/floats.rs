@@ -54,26 +54,14 @@ fn check_quantizer(
         let decoded = carry(value).unwrap();
         let rounding = f64::from(decoded.abs() * f32::EPSILON / 2.0);
         let error = (f64::from(decoded) - f64::from(value)).abs();
-        assert!(
-            error <= step / 2.0 + rounding,
-            "{context}: {value} became {decoded}"
-        );
+        assert!(error <= step / 2.0 + rounding, "{context}: {value} became {decoded}");
     }
 
     let cause = |value: f32| carry(value).map_err(|error| error.cause());
-    let outside = [
-        ((min - 0.51 * step) as f32).next_down(),
-        ((max + 0.51 * step) as f32).next_up(),
-    ];
-    for value in outside
-        .into_iter()
-        .chain([f32::MIN, f32::MAX, f32::NEG_INFINITY, f32::INFINITY])
-    {
-        assert_eq!(
-            cause(value),
-            Err(EncodeCause::OutOfRange),
-            "{context}: {value}"
-        );
+    let outside =
+        [((min - 0.51 * step) as f32).next_down(), ((max + 0.51 * step) as f32).next_up()];
+    for value in outside.into_iter().chain([f32::MIN, f32::MAX, f32::NEG_INFINITY, f32::INFINITY]) {
+        assert_eq!(cause(value), Err(EncodeCause::OutOfRange), "{context}: {value}");
     }
     assert_eq!(cause(f32::NAN), Err(EncodeCause::NotANumber), "{context}");
 }
@@ -145,9 +133,6 @@ fn a_rotation_takes_four_bytes_and_keeps_the_identity_exact() {
 
     assert_eq!(Pose::DESCRIPTOR.max_size, 4);
     for w in [1.0, -1.0, 1e-30, 1e30] {
-        assert_eq!(
-            round_trip(&Pose([0.0, 0.0, 0.0, w])).0,
-            [0.0, 0.0, 0.0, 1.0]
-        );
+        assert_eq!(round_trip(&Pose([0.0, 0.0, 0.0, w])).0, [0.0, 0.0, 0.0, 1.0]);
     }
 }

@@ -72,11 +72,7 @@ macro_rules! suite {
             }
 
             fn moved(at: Vec3) -> Moved {
-                Moved {
-                    at,
-                    facing: Quat::from_rotation_y(1.0),
-                    path: vec![UVec2::new(3, 99)],
-                }
+                Moved { at, facing: Quat::from_rotation_y(1.0), path: vec![UVec2::new(3, 99)] }
             }
 
             #[test]

@@ -56,9 +56,7 @@ fn undecodable_vectors_name_event_field_and_cause() {
 fn unencodable_vectors_name_event_field_and_cause() {
     for vector in vectors("unencodable") {
         let encode = Sample::named_by(&vector).unwrap().encode;
-        let error = encode(&vector["input"])
-            .unwrap()
-            .expect_err(&vector.to_string());
+        let error = encode(&vector["input"]).unwrap().expect_err(&vector.to_string());
         assert_fault(&vector, error.event(), error.field(), error.cause());
     }
 }
@@ -81,21 +79,13 @@ fn the_interop_program_passes_its_own_vectors_and_no_wrong_one() {
     assert_eq!(interop(&["check"], &generated).stdout, b"500\n");
 
     for (key, line) in [
-        (
-            "hex",
-            r#"{"event":"Flag","input":{"value":true},"hex":"00","decoded":{"value":true}}"#,
-        ),
-        (
-            "decoded",
-            r#"{"event":"VarInt64","input":{"value":1},"hex":"02","decoded":{"value":1}}"#,
-        ),
+        ("hex", r#"{"event":"Flag","input":{"value":true},"hex":"00","decoded":{"value":true}}"#),
+        ("decoded", r#"{"event":"VarInt64","input":{"value":1},"hex":"02","decoded":{"value":1}}"#),
     ] {
         let output = interop(&["check"], line.as_bytes());
         assert!(!output.status.success());
         assert!(
-            output
-                .stderr
-                .starts_with(format!("line 1: \"{key}\" is").as_bytes()),
+            output.stderr.starts_with(format!("line 1: \"{key}\" is").as_bytes()),
             "{output:?}"
         );
     }

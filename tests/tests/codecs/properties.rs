@@ -12,18 +12,15 @@ fn for_random_values(rounds: u64, mut test: impl FnMut(&Sample, &Value, Vec<u8>)
     for sample in SAMPLES {
         for seed in 0..rounds {
             let input = sample.random(&mut Rng::with_seed(seed));
-            let bytes = (sample.encode)(&input)
-                .unwrap()
-                .unwrap_or_else(|error| panic!("{input}: {error}"));
+            let bytes =
+                (sample.encode)(&input).unwrap().unwrap_or_else(|error| panic!("{input}: {error}"));
             test(sample, &input, bytes);
         }
     }
 }
 
 fn fields_match(fields: &[Field], input: &Value, decoded: &Value) -> bool {
-    fields
-        .iter()
-        .all(|field| matches(&field.layout, &input[field.name], &decoded[field.name]))
+    fields.iter().all(|field| matches(&field.layout, &input[field.name], &decoded[field.name]))
 }
 
 /// Whether `decoded` is `input`: exactly, or within the bound of a lossy codec.
@@ -92,11 +89,7 @@ fn values_round_trip_within_their_codecs_bounds() {
 #[test]
 fn no_encoding_exceeds_the_largest_size() {
     for_random_values(2000, |sample, input, bytes| {
-        assert!(
-            bytes.len() <= sample.descriptor.max_size,
-            "{}: {input}",
-            sample.descriptor.name
-        );
+        assert!(bytes.len() <= sample.descriptor.max_size, "{}: {input}", sample.descriptor.name);
     });
 }
 
@@ -105,17 +98,10 @@ fn every_proper_prefix_is_truncated_and_every_extension_is_trailing() {
     for_random_values(50, |sample, input, mut bytes| {
         for len in 0..bytes.len() {
             let error = (sample.decode)(&bytes[..len]).unwrap_err();
-            assert_eq!(
-                error.cause(),
-                DecodeCause::Truncated,
-                "{input} cut to {len}"
-            );
+            assert_eq!(error.cause(), DecodeCause::Truncated, "{input} cut to {len}");
         }
         bytes.push(0);
-        assert_eq!(
-            (sample.decode)(&bytes).unwrap_err().cause(),
-            DecodeCause::TrailingBytes
-        );
+        assert_eq!((sample.decode)(&bytes).unwrap_err().cause(), DecodeCause::TrailingBytes);
     });
 }
 
@@ -124,16 +110,10 @@ fn assert_decodes_soundly(sample: &Sample, bytes: &[u8]) {
     let event = sample.descriptor;
     match (sample.decode)(bytes) {
         Err(error) => {
-            let is_after_fields = matches!(
-                error.cause(),
-                DecodeCause::SpareBits | DecodeCause::TrailingBytes
-            );
+            let is_after_fields =
+                matches!(error.cause(), DecodeCause::SpareBits | DecodeCause::TrailingBytes);
             let names_a_field = event.fields.iter().any(|field| field.name == error.field());
-            assert_eq!(
-                (error.event(), names_a_field),
-                (event.name, !is_after_fields),
-                "{error}"
-            );
+            assert_eq!((error.event(), names_a_field), (event.name, !is_after_fields), "{error}");
         }
         Ok(value) => {
             assert!(bytes.len() <= event.max_size, "{}: {bytes:?}", event.name);

@@ -69,11 +69,7 @@ fn floats_clamp_to_the_nearer_end() {
     for sign in [1.0, -1.0] {
         for quant in [1.01, 1e9, 1e20, f32::MAX, f32::INFINITY] {
             assert_eq!(
-                round_trip(Clamped {
-                    quant: sign * quant,
-                    ..Clamped::default()
-                })
-                .quant,
+                round_trip(Clamped { quant: sign * quant, ..Clamped::default() }).quant,
                 sign
             );
         }
@@ -82,58 +78,33 @@ fn floats_clamp_to_the_nearer_end() {
             single: f64::from(sign) * 1e300,
             ..Clamped::default()
         });
-        assert_eq!(
-            (back.half, back.single),
-            (sign * 65_504.0, f64::from(sign * f32::MAX))
-        );
+        assert_eq!((back.half, back.single), (sign * 65_504.0, f64::from(sign * f32::MAX)));
     }
 }
 
 #[test]
 fn nan_still_does_not_fit_a_quantizer() {
-    let error = to_bytes(&Clamped {
-        quant: f32::NAN,
-        ..Clamped::default()
-    })
-    .unwrap_err();
-    assert_eq!(
-        (error.field(), error.cause()),
-        ("quant", EncodeCause::NotANumber)
-    );
+    let error = to_bytes(&Clamped { quant: f32::NAN, ..Clamped::default() }).unwrap_err();
+    assert_eq!((error.field(), error.cause()), ("quant", EncodeCause::NotANumber));
 }
 
 #[test]
 fn text_is_cut_to_the_most_whole_characters_that_fit() {
     let mut rng = Rng::with_seed(2);
     for _ in 0..2000 {
-        let text: String = (0..rng.usize(..9))
-            .map(|_| rng.choice(['a', 'é', '€', '🎲']).unwrap())
-            .collect();
+        let text: String =
+            (0..rng.usize(..9)).map(|_| rng.choice(['a', 'é', '€', '🎲']).unwrap()).collect();
         let mut expected = text.clone();
         while expected.len() > 7 {
             expected.pop();
         }
-        assert_eq!(
-            round_trip(Clamped {
-                text,
-                ..Clamped::default()
-            })
-            .text,
-            expected
-        );
+        assert_eq!(round_trip(Clamped { text, ..Clamped::default() }).text, expected);
     }
 }
 
 #[test]
 fn bytes_and_lists_are_cut_and_their_items_clamped() {
     let list = vec![Some(9), None, Some(1), Some(2)];
-    let back = round_trip(Clamped {
-        blob: Bytes::from_static(b"abc"),
-        list,
-        ..Clamped::default()
-    });
-    assert_eq!(
-        (&back.blob[..], back.list),
-        (&b"ab"[..], vec![Some(3), None, Some(1)])
-    );
+    let back = round_trip(Clamped { blob: Bytes::from_static(b"abc"), list, ..Clamped::default() });
+    assert_eq!((&back.blob[..], back.list), (&b"ab"[..], vec![Some(3), None, Some(1)]));
 }

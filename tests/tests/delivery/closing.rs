@@ -7,12 +7,7 @@ use crate::game::*;
 
 fn lefts(hub: &mut Hub<Events>) -> Vec<(SessionId, CloseCode, CloseCause)> {
     let left = |input| match input {
-        Input::Left {
-            session,
-            code,
-            cause,
-            ..
-        } => Some((session, code, cause)),
+        Input::Left { session, code, cause, .. } => Some((session, code, cause)),
         _ => None,
     };
     take_inputs(hub).into_iter().filter_map(left).collect()
@@ -56,20 +51,13 @@ fn shutdown_runs_a_last_tick_and_closes_everyone() {
     let sessions = [hub.join(), hub.join()];
     hub.emit(&News { n: 1 });
     let shutdown = pin!(hub.shutdown());
-    assert!(
-        shutdown
-            .poll(&mut Context::from_waker(Waker::noop()))
-            .is_ready()
-    );
+    assert!(shutdown.poll(&mut Context::from_waker(Waker::noop())).is_ready());
     for session in sessions {
         assert_eq!(heard(&mut hub, session), [1]);
     }
     let expected = sessions.map(|session| (session, CloseCode::SHUTDOWN, CloseCause::Server));
     assert_eq!(lefts(&mut hub), expected);
-    assert_eq!(
-        hub.acceptor().open(()).unwrap_err().code(),
-        CloseCode::SHUTDOWN
-    );
+    assert_eq!(hub.acceptor().open(()).unwrap_err().code(), CloseCode::SHUTDOWN);
 }
 
 #[test]
@@ -82,10 +70,7 @@ fn shutdown_waits_for_every_link_even_one_whose_joined_was_not_taken() {
     assert_eq!(port.closed().unwrap().code, CloseCode::SHUTDOWN);
     drop(port);
     assert!(shutdown.poll(&mut context).is_ready());
-    assert!(matches!(
-        take_inputs(&mut hub)[..],
-        [Input::Joined { .. }, Input::Left { .. }]
-    ));
+    assert!(matches!(take_inputs(&mut hub)[..], [Input::Joined { .. }, Input::Left { .. }]));
 }
 
 #[test]

@@ -16,10 +16,7 @@ fn a_value_that_does_not_fit_drops_that_event_alone_and_names_its_field() {
     hub.emit(&score(2, 256, ""));
     hub.emit(&score(3, 0, "fives"));
     hub.emitter(1).emit(&score(4, u32::MAX, ""));
-    hub.emit(&Spark {
-        n: 5,
-        at: [0.0, 500.0],
-    });
+    hub.emit(&Spark { n: 5, at: [0.0, 500.0] });
     hub.emit(&News { n: 6 });
     let report = hub.tick();
 
@@ -37,11 +34,7 @@ fn a_value_that_does_not_fit_drops_that_event_alone_and_names_its_field() {
             ("Spark", "at", EncodeCause::OutOfRange, 1),
         ]
     );
-    let stats = hub
-        .event_stats()
-        .iter()
-        .find(|event| event.name == "Score")
-        .unwrap();
+    let stats = hub.event_stats().iter().find(|event| event.name == "Score").unwrap();
     assert_eq!((stats.emitted, stats.dropped, stats.delivered), (4, 3, 1));
 }
 
@@ -54,22 +47,14 @@ fn a_route_that_leads_nowhere_drops_the_event_with_its_cause() {
         hub.emit(&Step { n, at: [0.0, bad] });
     }
     for reach in [f32::NAN, f32::INFINITY, -0.1, -f32::MIN_POSITIVE] {
-        hub.emit(&Blast {
-            n,
-            at: [0.0; 3],
-            reach,
-            space,
-        });
+        hub.emit(&Blast { n, at: [0.0; 3], reach, space });
     }
     hub.emit(&hit(n, WOLF, NOBODY));
     hub.emit(&trade(n, WOLF, HERO));
     hub.tick();
 
     assert_eq!(heard(&mut hub, session), NOTHING);
-    let drops = hub
-        .drop_stats()
-        .iter()
-        .map(|drops| (drops.event, drops.cause, drops.count));
+    let drops = hub.drop_stats().iter().map(|drops| (drops.event, drops.cause, drops.count));
     assert_eq!(
         drops.collect::<Vec<_>>(),
         [
@@ -86,15 +71,9 @@ fn an_event_that_concerns_nobody_is_not_a_drop() {
     let mut hub = game();
     hub.spawn(WOLF);
     hub.emit(&trade(1, WOLF, WOLF));
-    hub.emit(&Chat {
-        n: 2,
-        party: Party(1),
-    });
+    hub.emit(&Chat { n: 2, party: Party(1) });
     let report = hub.tick();
-    assert_eq!(
-        (report.emitted, report.dropped, report.traffic.routed),
-        (2, 0, 0)
-    );
+    assert_eq!((report.emitted, report.dropped, report.traffic.routed), (2, 0, 0));
 }
 
 #[test]
@@ -128,19 +107,13 @@ fn no_float_at_all_makes_the_tick_panic_or_misroute() {
         for session in sessions {
             let interest = Interest::around([float(), float(), float()], float().abs());
             hub.set_interest(session, interest);
-            hub.emit(&Spark {
-                n: u32::MAX,
-                at: [float(), float()],
-            });
+            hub.emit(&Spark { n: u32::MAX, at: [float(), float()] });
         }
         hub.place(WOLF, [float(), float(), float()]);
         hub.emit(&hit(n, WOLF, WOLF));
         hub.tick();
         for session in sessions {
-            assert_eq!(
-                heard(&mut hub, session).contains(&n),
-                hub.sees(session, WOLF)
-            );
+            assert_eq!(heard(&mut hub, session).contains(&n), hub.sees(session, WOLF));
         }
     }
 }

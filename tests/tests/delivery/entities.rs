@@ -26,10 +26,7 @@ fn an_entity_registered_later_in_the_tick_resolves_and_an_unknown_one_is_none() 
     hub.emit(&hit(1, HERO, WOLF));
     hub.place(HERO, ORIGIN);
     hub.tick();
-    assert_eq!(
-        events(&mut hub, session),
-        [Events::Hit(hit(1, HERO, NOBODY))]
-    );
+    assert_eq!(events(&mut hub, session), [Events::Hit(hit(1, HERO, NOBODY))]);
 }
 
 #[test]
@@ -55,9 +52,7 @@ fn the_killing_blow_arrives_even_late() {
 #[tokio::test]
 async fn a_grenade_despawned_as_it_explodes_is_heard_with_its_net_id() {
     let mut hub = Hub::<Events>::new(Config::default()).unwrap();
-    let listener = subs_runtime::tcp::listen("127.0.0.1:0", hub.acceptor())
-        .await
-        .unwrap();
+    let listener = subs_runtime::tcp::listen("127.0.0.1:0", hub.acceptor()).await.unwrap();
     let (near, far) = local::pair();
     tokio::spawn(hub.acceptor().serve(near));
     let builder = Client::<Events>::builder;
@@ -115,10 +110,7 @@ fn a_follower_of_a_despawned_entity_keeps_the_last_viewpoint() {
     pass(&mut hub, 3);
 
     hub.emit(&Step { n: 1, at: ORIGIN });
-    hub.emit(&Step {
-        n: 2,
-        at: [99.0, 3.0],
-    });
+    hub.emit(&Step { n: 2, at: [99.0, 3.0] });
     hub.tick();
     assert_eq!(heard(&mut hub, session), [2]);
 }
@@ -130,10 +122,7 @@ fn an_entity_that_nobody_sees_still_has_its_net_id() {
     hub.place(WOLF, [1e6, 0.0]);
     hub.emit(&Mention { n: 1, who: WOLF });
     hub.tick();
-    assert_eq!(
-        events(&mut hub, session),
-        [Events::Mention(Mention { n: 1, who: WOLF })]
-    );
+    assert_eq!(events(&mut hub, session), [Events::Mention(Mention { n: 1, who: WOLF })]);
 }
 
 #[test]
@@ -153,10 +142,7 @@ fn left_clears_ownerships_and_groups_and_a_stale_id_does_nothing() {
     hub.join_group(gone, Party(1));
     hub.kick(gone, CloseCode::KICKED, "");
     hub.emit(&trade(1, HERO, WOLF));
-    hub.emit(&Chat {
-        n: 2,
-        party: Party(1),
-    });
+    hub.emit(&Chat { n: 2, party: Party(1) });
     hub.emit_to(gone, &Whisper { n: 3 });
     hub.emit(&Step { n: 4, at: ORIGIN });
     hub.tick();

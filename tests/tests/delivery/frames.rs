@@ -20,10 +20,7 @@ fn a_session_hears_from_the_tick_in_which_its_joined_is_taken() {
         hub.emit(&News { n: 2 });
     }
     assert_eq!(hub.tick().traffic.delivered, 1);
-    assert_eq!(
-        port.consume_frame(|frame| frame.ends_with(&[2, 0, 0, 0])),
-        Some(true)
-    );
+    assert_eq!(port.consume_frame(|frame| frame.ends_with(&[2, 0, 0, 0])), Some(true));
 }
 
 #[test]
@@ -48,11 +45,7 @@ fn a_burst_beyond_the_log_is_delivered_or_counted() {
     (0..1000).for_each(|n| hub.emit(&News { n }));
     pass(&mut hub, 20);
     let delivered = (0..8 * 28).map(|n| Got::Event(0, n));
-    assert!(
-        got(&mut hub, session)
-            .into_iter()
-            .eq(delivered.chain([Got::Lost(1000 - 8 * 28)]))
-    );
+    assert!(got(&mut hub, session).into_iter().eq(delivered.chain([Got::Lost(1000 - 8 * 28)])));
     assert_eq!(hub.closed(session), None);
 }
 
@@ -101,12 +94,6 @@ fn the_example_in_the_wires_manual_is_what_the_hub_sends() {
     hub.tick();
 
     let manual = include_str!("../../../docs/wire.md");
-    let example = manual
-        .lines()
-        .find(|line| line.starts_with("03 e8"))
-        .unwrap();
-    assert_eq!(
-        port.consume_frame(|frame| hex::encode(frame)),
-        Some(example.replace(' ', ""))
-    );
+    let example = manual.lines().find(|line| line.starts_with("03 e8")).unwrap();
+    assert_eq!(port.consume_frame(|frame| hex::encode(frame)), Some(example.replace(' ', "")));
 }

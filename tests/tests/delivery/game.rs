@@ -111,9 +111,7 @@ pub(crate) fn game() -> Game {
 
 /// The smallest frames that these events allow, give or take: 28 `News` fill one.
 pub(crate) fn small_frames() -> Config {
-    Config::default()
-        .max_frame_bytes(150)
-        .max_snapshot_bytes(15)
+    Config::default().max_frame_bytes(150).max_snapshot_bytes(15)
 }
 
 pub(crate) fn join(hub: &mut Game, interest: Interest) -> SessionId {
@@ -123,11 +121,7 @@ pub(crate) fn join(hub: &mut Game, interest: Interest) -> SessionId {
 }
 
 pub(crate) fn hit(n: u32, attacker: EntityId, target: EntityId) -> Hit {
-    Hit {
-        n,
-        attacker,
-        target,
-    }
+    Hit { n, attacker, target }
 }
 
 pub(crate) fn trade(n: u32, buyer: EntityId, seller: EntityId) -> Trade {

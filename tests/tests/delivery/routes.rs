@@ -21,19 +21,10 @@ fn each_interest_hears_its_share_of_the_routes() {
         hub.emit(&News { n: 1 });
         hub.emit_to(session, &Whisper { n: 2 });
         hub.emit(&trade(3, HERO, NOBODY));
-        hub.emit(&Chat {
-            n: 4,
-            party: Party(1),
-        });
-        hub.emit(&Step {
-            n: 5,
-            at: [1.0, 1.0],
-        });
+        hub.emit(&Chat { n: 4, party: Party(1) });
+        hub.emit(&Step { n: 5, at: [1.0, 1.0] });
         hub.emit(&hit(6, HERO, NOBODY));
-        hub.emit(&Step {
-            n: 7,
-            at: [1e6, 0.0],
-        });
+        hub.emit(&Step { n: 7, at: [1e6, 0.0] });
         hub.emit(&hit(8, unplaced, NOBODY));
         hub.tick();
 
@@ -59,22 +50,10 @@ fn the_edge_of_a_view_is_within_it() {
     let mut hub = game();
     let session = join(&mut hub, Interest::around(ORIGIN, 5.0));
     let pinpoint = join(&mut hub, Interest::around([3.0, 4.0], 0.0));
-    hub.emit(&Step {
-        n: 1,
-        at: [3.0, 4.0],
-    });
-    hub.emit(&Step {
-        n: 2,
-        at: [-5.0, 0.0],
-    });
-    hub.emit(&Step {
-        n: 3,
-        at: [5f32.next_up(), 0.0],
-    });
-    hub.emit(&Step {
-        n: 4,
-        at: [4.0, 4.0],
-    });
+    hub.emit(&Step { n: 1, at: [3.0, 4.0] });
+    hub.emit(&Step { n: 2, at: [-5.0, 0.0] });
+    hub.emit(&Step { n: 3, at: [5f32.next_up(), 0.0] });
+    hub.emit(&Step { n: 4, at: [4.0, 4.0] });
     hub.tick();
     assert_eq!(heard(&mut hub, session), [1, 2]);
     assert_eq!(heard(&mut hub, pinpoint), [1]);
@@ -86,14 +65,8 @@ fn an_event_is_heard_across_zero() {
         let mut hub = game();
         let right = join(&mut hub, Interest::around([0.3, 0.0], radius));
         let left = join(&mut hub, Interest::around([-0.3, 0.0], radius));
-        hub.emit(&Step {
-            n: 1,
-            at: [-0.3, 0.0],
-        });
-        hub.emit(&Step {
-            n: 2,
-            at: [0.3, 0.0],
-        });
+        hub.emit(&Step { n: 1, at: [-0.3, 0.0] });
+        hub.emit(&Step { n: 2, at: [0.3, 0.0] });
         hub.tick();
         assert_eq!(heard(&mut hub, right), [1, 2]);
         assert_eq!(heard(&mut hub, left), [1, 2]);
@@ -107,10 +80,7 @@ fn the_world_has_no_bounds() {
     let hermit = join(&mut hub, Interest::around(corner, 1.0));
     let giant = join(&mut hub, Interest::around(ORIGIN, 1e18));
     hub.emit(&Step { n: 1, at: corner });
-    hub.emit(&Step {
-        n: 2,
-        at: [-9e17, 0.0],
-    });
+    hub.emit(&Step { n: 2, at: [-9e17, 0.0] });
     hub.tick();
     assert_eq!(heard(&mut hub, hermit), [1]);
     assert_eq!(heard(&mut hub, giant), [2]);
@@ -118,12 +88,7 @@ fn the_world_has_no_bounds() {
 
 fn blast(n: u32, at: [f32; 3], reach: f32, space: u64) -> Blast {
     let space = SpaceId::new(space);
-    Blast {
-        n,
-        at,
-        reach,
-        space,
-    }
+    Blast { n, at, reach, space }
 }
 
 #[test]
@@ -147,14 +112,8 @@ fn a_routes_radius_narrows_a_view_and_never_widens_it() {
 fn routes_read_the_exact_point_whatever_travels() {
     let mut hub = game();
     let session = join(&mut hub, Interest::around([10.0, 0.0], 1.0));
-    hub.emit(&Spark {
-        n: 1,
-        at: [10.0, 0.0],
-    });
-    hub.emit(&Rumble {
-        n: 2,
-        at: [10.0, 0.0],
-    });
+    hub.emit(&Spark { n: 1, at: [10.0, 0.0] });
+    hub.emit(&Rumble { n: 2, at: [10.0, 0.0] });
     hub.tick();
     let quantized = Events::Spark(Spark { n: 1, at: ORIGIN });
     let ignored = Events::Rumble(Rumble { n: 2, at: ORIGIN });
@@ -216,14 +175,8 @@ fn party_seven_is_not_team_seven() {
     hub.join_group(member, Party(7));
     hub.join_group(member, Party(7));
     hub.join_group(teammate, Team(7));
-    hub.emit(&Chat {
-        n: 1,
-        party: Party(7),
-    });
-    hub.emit(&Chat {
-        n: 2,
-        party: Party(8),
-    });
+    hub.emit(&Chat { n: 1, party: Party(7) });
+    hub.emit(&Chat { n: 2, party: Party(8) });
     hub.tick();
     assert_eq!(heard(&mut hub, member), [1]);
     assert_eq!(heard(&mut hub, teammate), NOTHING);
@@ -249,10 +202,7 @@ fn leaving_a_group_takes_effect_after_the_tick() {
 #[test]
 fn recipients_are_decided_once_at_the_end_of_the_tick() {
     let mut hub = game();
-    let (here, away) = (
-        Interest::around(ORIGIN, 5.0),
-        Interest::around([99.0, 0.0], 5.0),
-    );
+    let (here, away) = (Interest::around(ORIGIN, 5.0), Interest::around([99.0, 0.0], 5.0));
     let (early, late) = (join(&mut hub, here), join(&mut hub, away));
     hub.set_owner(HERO, early);
     hub.stall(early);

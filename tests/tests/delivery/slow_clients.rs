@@ -28,10 +28,7 @@ fn a_frame_carries_the_last_eight_ticks_and_counts_what_is_older() {
 
         let notice = (lost > 0).then_some(Got::Lost(lost.into()));
         let rest = (lost..stall).map(|n| Got::Event(n.into(), n));
-        assert_eq!(
-            got(&mut hub, session),
-            notice.into_iter().chain(rest).collect::<Vec<_>>()
-        );
+        assert_eq!(got(&mut hub, session), notice.into_iter().chain(rest).collect::<Vec<_>>());
         assert_eq!(hub.session_stats(session).unwrap().traffic.frames, 1);
         assert!(heard(&mut hub, healthy).into_iter().eq(0..stall));
     }
@@ -52,10 +49,7 @@ fn only_what_was_routed_to_a_session_counts_as_its_loss() {
     let (mut hub, session) = stalled(Config::default());
     for x in 0..30 {
         hub.set_interest(session, Interest::around([x as f32, 0.0], 2.0));
-        hub.emit(&Step {
-            n: x,
-            at: [10.0, 0.0],
-        });
+        hub.emit(&Step { n: x, at: [10.0, 0.0] });
         hub.tick();
     }
     hub.resume(session);
@@ -76,11 +70,7 @@ fn nothing_changes_when_the_tick_passes_the_largest_on_the_wire() {
 
     let from = |n| (n..10).map(|n| Got::Event(first + u64::from(n), n));
     assert!(got(&mut hub, prompt).into_iter().eq(from(0)));
-    assert!(
-        got(&mut hub, slow)
-            .into_iter()
-            .eq([Got::Lost(2)].into_iter().chain(from(2)))
-    );
+    assert!(got(&mut hub, slow).into_iter().eq([Got::Lost(2)].into_iter().chain(from(2))));
     assert!(got(&mut hub, newcomer).into_iter().eq(from(9)));
 }
 
@@ -95,10 +85,7 @@ fn a_newcomer_in_a_leavers_slot_hears_none_of_its_events() {
         panic!("no `Left`");
     };
     let traffic = stats.traffic;
-    assert_eq!(
-        (traffic.routed, traffic.lost, traffic.abandoned),
-        (11, 2, 9)
-    );
+    assert_eq!((traffic.routed, traffic.lost, traffic.abandoned), (11, 2, 9));
 
     let newcomer = hub.join();
     pass(&mut hub, 10);
@@ -107,9 +94,7 @@ fn a_newcomer_in_a_leavers_slot_hears_none_of_its_events() {
 
 #[test]
 fn a_session_skipped_for_the_stall_limit_is_closed_and_a_break_resets_that() {
-    let config = Config::default()
-        .tick_rate(10)
-        .stall_limit(Duration::from_secs(2));
+    let config = Config::default().tick_rate(10).stall_limit(Duration::from_secs(2));
     let (mut hub, session) = stalled(config);
     news_for(&mut hub, 19);
     hub.resume(session);
@@ -145,11 +130,7 @@ fn reliable_events_outlive_the_log_and_keep_their_place() {
     pass(&mut hub, 3);
     let events = [(0, 11), (1, 21), (2, 30), (2, 31), (2, 32)];
     let events = events.map(|(tick, n)| Got::Event(tick, n));
-    assert!(
-        got(&mut hub, session)
-            .into_iter()
-            .eq([Got::Lost(4)].into_iter().chain(events))
-    );
+    assert!(got(&mut hub, session).into_iter().eq([Got::Lost(4)].into_iter().chain(events)));
 }
 
 #[test]
@@ -158,11 +139,7 @@ fn a_reliable_burst_drains_over_more_ticks_than_the_log_has() {
     let session = hub.join();
     (0..1000).for_each(|n| hub.emit(&Decree { n }));
     pass(&mut hub, 40);
-    assert!(
-        got(&mut hub, session)
-            .into_iter()
-            .eq((0..1000).map(|n| Got::Event(0, n)))
-    );
+    assert!(got(&mut hub, session).into_iter().eq((0..1000).map(|n| Got::Event(0, n))));
 }
 
 #[test]

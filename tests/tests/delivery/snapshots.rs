@@ -41,8 +41,5 @@ fn missed_snapshots_are_never_replayed_or_reported_as_lost() {
     hub.tick();
     assert_eq!(got(&mut hub, session), [Got::Event(20, 20)]);
     let traffic = hub.session_stats(session).unwrap().traffic;
-    assert_eq!(
-        (traffic.snapshots_cut, traffic.routed, traffic.lost),
-        (20, 0, 0)
-    );
+    assert_eq!((traffic.snapshots_cut, traffic.routed, traffic.lost), (20, 0, 0));
 }

@@ -38,12 +38,10 @@ fn a_skipped_session_is_not_asked_and_then_catches_up_from_its_last_frame() {
         });
     }
     assert_eq!(asked, [None, Some(0), Some(1), Some(28)]);
-    let changes = got(&mut hub, session)
-        .into_iter()
-        .flat_map(|got| match got {
-            Got::State(_, changes) => changes,
-            other => panic!("unexpected {other:?}"),
-        });
+    let changes = got(&mut hub, session).into_iter().flat_map(|got| match got {
+        Got::State(_, changes) => changes,
+        other => panic!("unexpected {other:?}"),
+    });
     assert!(changes.eq(0..30));
 }
 
@@ -73,15 +71,9 @@ fn a_full_block_refuses_more_and_still_leaves_room_for_an_event() {
     let report = hub.tick_with_state(|_, block| {
         written = vec![7; block.remaining()];
         block.write_all(&written).unwrap();
-        assert_eq!(
-            block.write(&[8]).unwrap_err().kind(),
-            ErrorKind::StorageFull
-        );
+        assert_eq!(block.write(&[8]).unwrap_err().kind(), ErrorKind::StorageFull);
     });
     assert!(report.traffic.bytes <= 150);
     assert_eq!(hub.stats().state_overflows, 1);
-    assert_eq!(
-        got(&mut hub, session)[..2],
-        [Got::State(0, written), Got::Event(0, 1)]
-    );
+    assert_eq!(got(&mut hub, session)[..2], [Got::State(0, written), Got::Event(0, 1)]);
 }

@@ -15,15 +15,10 @@ enum Commands {
 
 fn targets(hub: &mut Hub<Events, Commands>) -> Vec<EntityId> {
     let target = |input| match input {
-        Input::Command {
-            command: Commands::Attack(attack),
-            ..
-        } => Some(attack.target),
+        Input::Command { command: Commands::Attack(attack), .. } => Some(attack.target),
         _ => None,
     };
-    std::iter::from_fn(|| hub.next_input())
-        .filter_map(target)
-        .collect()
+    std::iter::from_fn(|| hub.next_input()).filter_map(target).collect()
 }
 
 #[test]
@@ -60,11 +55,7 @@ fn joining_and_leaving_show_in_the_inputs() {
     ));
     assert!(matches!(
         hub.next_input(),
-        Some(Input::Left {
-            code: CloseCode::NORMAL,
-            cause: CloseCause::Client,
-            ..
-        })
+        Some(Input::Left { code: CloseCode::NORMAL, cause: CloseCause::Client, .. })
     ));
     assert_eq!(hub.next_input(), None);
     assert_eq!(hub.received(ann).len(), 1);

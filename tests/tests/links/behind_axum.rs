@@ -28,18 +28,9 @@ async fn a_game_is_played_on_an_upgraded_connection() {
 async fn the_origin_and_the_subprotocol_are_checked() {
     let hub = game();
     let url = serve(&hub, Origins::only(["https://game.example"]).unwrap()).await;
-    assert_eq!(
-        status(&url, Some("https://game.example"), "subs").await,
-        101
-    );
-    assert_eq!(
-        status(&url, Some("https://else.example"), "subs").await,
-        403
-    );
-    assert_eq!(
-        status(&url, Some("https://game.example"), "chat").await,
-        400
-    );
+    assert_eq!(status(&url, Some("https://game.example"), "subs").await, 101);
+    assert_eq!(status(&url, Some("https://else.example"), "subs").await, 403);
+    assert_eq!(status(&url, Some("https://game.example"), "chat").await, 400);
 }
 
 #[test]

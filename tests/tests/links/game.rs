@@ -69,12 +69,7 @@ pub(crate) async fn joined(hub: &mut Game) -> SessionId {
 
 pub(crate) async fn left(hub: &mut Game) -> (CloseCode, CloseCause, String) {
     match until(|| hub.next_input()).await {
-        Input::Left {
-            code,
-            cause,
-            reason,
-            ..
-        } => (code, cause, reason),
+        Input::Left { code, cause, reason, .. } => (code, cause, reason),
         other => panic!("{other:?} before the end"),
     }
 }

@@ -52,10 +52,7 @@ async fn plain(hub: &Game) -> Plain {
 async fn welcomed(hub: &mut Game) -> (Plain, subs_runtime::SessionId) {
     let mut socket = plain(hub).await;
     socket.send(Message::binary(HELLO)).await.unwrap();
-    assert_eq!(
-        socket.next().await.unwrap().unwrap().into_data()[0],
-        WELCOME
-    );
+    assert_eq!(socket.next().await.unwrap().unwrap().into_data()[0], WELCOME);
     (socket, joined(hub).await)
 }
 
@@ -149,12 +146,7 @@ fn what_could_never_match_is_no_origin() {
 async fn the_subprotocol_must_be_offered() {
     let hub = game();
     let (_listener, url) = listen(&hub, Origins::default()).await;
-    for (offer, expected) in [
-        ("", 400),
-        ("subs2", 400),
-        ("subs", 101),
-        ("chat, subs", 101),
-    ] {
+    for (offer, expected) in [("", 400), ("subs2", 400), ("subs", 101), ("chat, subs", 101)] {
         assert_eq!(status(&url, None, offer).await, expected, "{offer:?}");
     }
 }
@@ -186,10 +178,7 @@ async fn a_text_message_ends_the_session() {
     let (mut socket, _) = welcomed(&mut hub).await;
     socket.send(Message::text("hello")).await.unwrap();
     let (kick, code, reason) = ending(socket).await;
-    assert_eq!(
-        (&kick.unwrap()[..2], code),
-        (&4002_u16.to_le_bytes()[..], 4002)
-    );
+    assert_eq!((&kick.unwrap()[..2], code), (&4002_u16.to_le_bytes()[..], 4002));
     assert_eq!(left(&mut hub).await.0, CloseCode::PROTOCOL_ERROR);
     assert!(reason.contains("text message"), "{reason}");
 }
@@ -221,10 +210,7 @@ async fn a_flood_of_ping_frames_ends_the_session() {
     let mut hub = game();
     let (mut socket, _) = welcomed(&mut hub).await;
     for _ in 0..300 {
-        socket
-            .feed(Message::Ping(vec![0; 125].into()))
-            .await
-            .unwrap();
+        socket.feed(Message::Ping(vec![0; 125].into())).await.unwrap();
     }
     socket.flush().await.unwrap();
     assert_eq!(ending(socket).await.1, 4010);
@@ -275,15 +261,10 @@ async fn an_unfinished_request_runs_out_of_time() {
 }
 
 /// A link, and a plain WebSocket at its other end.
-async fn in_memory() -> (
-    subs_runtime::link::Link<impl LinkSender, impl LinkReceiver>,
-    WebSocketStream<DuplexStream>,
-) {
+async fn in_memory()
+-> (subs_runtime::link::Link<impl LinkSender, impl LinkReceiver>, WebSocketStream<DuplexStream>) {
     let (near, far) = tokio::io::duplex(1 << 20);
-    (
-        websocket::link(near),
-        WebSocketStream::from_raw_socket(far, Role::Client, None).await,
-    )
+    (websocket::link(near), WebSocketStream::from_raw_socket(far, Role::Client, None).await)
 }
 
 #[tokio::test(start_paused = true)]
@@ -292,10 +273,7 @@ async fn control_frames_between_messages_are_bounded_over_time() {
         let (mut link, mut socket) = in_memory().await;
         let mut outcome = Ok(());
         for _ in 0..500 {
-            socket
-                .feed(Message::Pong(vec![0; 125].into()))
-                .await
-                .unwrap();
+            socket.feed(Message::Pong(vec![0; 125].into())).await.unwrap();
             socket.send(Message::binary(vec![5])).await.unwrap();
             outcome = link.receiver.recv(1000).await.map(drop);
             if outcome.is_err() {
@@ -304,10 +282,7 @@ async fn control_frames_between_messages_are_bounded_over_time() {
             tokio::time::sleep(Duration::from_millis(interval)).await;
         }
         assert!(
-            matches!(
-                (&outcome, survives),
-                (Ok(()), true) | (Err(RecvError::TooLarge), false)
-            ),
+            matches!((&outcome, survives), (Ok(()), true) | (Err(RecvError::TooLarge), false)),
             "{outcome:?}"
         );
     }

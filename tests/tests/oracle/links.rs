@@ -54,8 +54,7 @@ impl<S: LinkSender> LinkSender for Watched<S> {
                 wire.offered += wire.held;
             });
             self.wait(|wire| !wire.stalled).await;
-            self.1
-                .send_modify(|wire| (wire.held, wire.sending) = (0, true));
+            self.1.send_modify(|wire| (wire.held, wire.sending) = (0, true));
         } else if message[0] == KICK {
             // It must not overtake the last tick's datagrams.
             self.wait(|wire| wire.arrived == wire.offered).await;
@@ -76,8 +75,7 @@ impl<D: DatagramSender> DatagramSender for Watched<D> {
     }
 
     fn try_send_unreliable(&mut self, datagram: &[u8]) -> bool {
-        self.1
-            .send_modify(|wire| wire.offered += datagram.len() as u64);
+        self.1.send_modify(|wire| wire.offered += datagram.len() as u64);
         self.0.try_send_unreliable(datagram)
     }
 }
@@ -141,10 +139,7 @@ impl Rig for Links {
     const SIGHT: Sight = Sight::BytesAndEvents;
 
     fn link(&self) -> LinkTraits {
-        LinkTraits {
-            stalls_on_a_frame: true,
-            has_datagrams: self.has_datagrams,
-        }
+        LinkTraits { stalls_on_a_frame: true, has_datagrams: self.has_datagrams }
     }
 
     fn hub(&mut self) -> &mut Hub<Events> {
@@ -199,9 +194,7 @@ impl Rig for Links {
     fn finish(&mut self, session: SessionId) -> (Arrivals, Option<CloseCode>) {
         self.set_stalled(session, false);
         let arrivals = self.arrivals(session);
-        let Peer {
-            mut client, pump, ..
-        } = self.peers.remove(&session).unwrap();
+        let Peer { mut client, pump, .. } = self.peers.remove(&session).unwrap();
         self.run_until("the link to end", || pump.is_finished());
         let end = self.runtime.block_on(client.recv());
         (arrivals, end.err().map(|closed| closed.code))

@@ -18,24 +18,11 @@ use subs_runtime::testing::TestHub;
 use subs_tests::links::Kind;
 
 const fn size(sessions: usize, entities: u64, events: usize, ticks: u32) -> Size {
-    Size {
-        sessions,
-        entities,
-        events,
-        ticks,
-    }
+    Size { sessions, entities, events, ticks }
 }
 
-const SMALL: [Size; 3] = [
-    size(2, 3, 12, 50),
-    size(10, 12, 30, 40),
-    size(3, 30, 200, 14),
-];
-const LARGE: [Size; 3] = [
-    size(150, 60, 8, 12),
-    size(50, 150, 120, 12),
-    size(8, 8, 30, 40),
-];
+const SMALL: [Size; 3] = [size(2, 3, 12, 50), size(10, 12, 30, 40), size(3, 30, 200, 14)];
+const LARGE: [Size; 3] = [size(150, 60, 8, 12), size(50, 150, 120, 12), size(8, 8, 30, 40)];
 
 #[test]
 fn test_hub() {
@@ -59,9 +46,7 @@ fn parallel_and_serial_ticks_make_the_same_bytes() {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build();
     pool.unwrap().install(|| {
         for parallel in [false, true] {
-            trial::run(2000..2006, &sizes, |config| {
-                Ports::new(config.parallel(parallel))
-            });
+            trial::run(2000..2006, &sizes, |config| Ports::new(config.parallel(parallel)));
         }
     });
 }

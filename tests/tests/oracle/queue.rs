@@ -292,10 +292,7 @@ impl Queue {
                 break;
             }
             let taken: Vec<_> = self.waiting.drain(..count).collect();
-            frame.extend(block(
-                EVENTS,
-                &[age, round.deliver(&taken, &mut arrivals)].concat(),
-            ));
+            frame.extend(block(EVENTS, &[age, round.deliver(&taken, &mut arrivals)].concat()));
             self.traffic.delivered += count as u64;
         }
         frame.extend(ending);

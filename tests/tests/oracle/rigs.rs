@@ -45,10 +45,7 @@ impl Rig for TestHub<Events> {
     const SIGHT: Sight = Sight::EventsWithGameIds;
 
     fn link(&self) -> LinkTraits {
-        LinkTraits {
-            stalls_on_a_frame: false,
-            has_datagrams: false,
-        }
+        LinkTraits { stalls_on_a_frame: false, has_datagrams: false }
     }
 
     fn hub(&mut self) -> &mut Hub<Events> {
@@ -94,10 +91,7 @@ pub(crate) struct Ports {
 
 impl Ports {
     pub(crate) fn new(config: Config) -> Self {
-        Self {
-            hub: Hub::new(config).unwrap(),
-            ports: HashMap::new(),
-        }
+        Self { hub: Hub::new(config).unwrap(), ports: HashMap::new() }
     }
 }
 
@@ -105,10 +99,7 @@ impl Rig for Ports {
     const SIGHT: Sight = Sight::Bytes;
 
     fn link(&self) -> LinkTraits {
-        LinkTraits {
-            stalls_on_a_frame: true,
-            has_datagrams: false,
-        }
+        LinkTraits { stalls_on_a_frame: true, has_datagrams: false }
     }
 
     fn hub(&mut self) -> &mut Hub<Events> {

@@ -106,9 +106,7 @@ impl Scene {
                 self.change(id, true, |entity| entity.owner = Some(player));
             }
             Action::ClearOwner(id) => {
-                self.living
-                    .entry(id)
-                    .and_modify(|entity| entity.owner = None);
+                self.living.entry(id).and_modify(|entity| entity.owner = None);
             }
             _ => {}
         }
@@ -143,11 +141,7 @@ impl Scene {
         }
         change(self.living.entry(id).or_insert_with(|| {
             self.net_ids += 1;
-            Entity {
-                net_id: self.net_ids,
-                owner: None,
-                place: None,
-            }
+            Entity { net_id: self.net_ids, owner: None, place: None }
         }));
     }
 
@@ -183,10 +177,7 @@ impl Scene {
             Events::News(e) => (Audience::Everyone, e.by),
             Events::Dawn(_) | Events::Wind(_) => (Audience::Everyone, nobody),
         };
-        Some((
-            audience,
-            self.entity(except).and_then(|entity| entity.owner),
-        ))
+        Some((audience, self.entity(except).and_then(|entity| entity.owner)))
     }
 
     fn followed_place(&self, watcher: &Watcher) -> Option<Place> {

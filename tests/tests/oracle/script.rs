@@ -249,15 +249,8 @@ impl Script {
                 space: SpaceId::new(space),
                 by: if self.points_only { EntityId::NONE } else { by },
             }),
-            8..10 => Events::Shout(Shout {
-                speaker: by,
-                text: self.text(),
-            }),
-            10..14 => Events::Hit(Hit {
-                attacker: by,
-                damage: self.rng.u32(..270),
-                target: other,
-            }),
+            8..10 => Events::Shout(Shout { speaker: by, text: self.text() }),
+            10..14 => Events::Hit(Hit { attacker: by, damage: self.rng.u32(..270), target: other }),
             14 => Events::Deaths(Deaths {
                 victims: (0..self.rng.u8(..6)).map(|_| self.entity()).collect(),
             }),
@@ -271,10 +264,7 @@ impl Script {
                 by,
                 text: self.text(),
             }),
-            18 => Events::Rally(Rally {
-                team: Team(self.rng.u8(..3)),
-                serial,
-            }),
+            18 => Events::Rally(Rally { team: Team(self.rng.u8(..3)), serial }),
             19 => Events::Whisper(Whisper { text: self.text() }),
             20 => Events::News(News { by, serial }),
             21 => Events::Dawn(Dawn),

@@ -33,10 +33,7 @@ pub(crate) fn run<R: Rig>(seeds: Range<u64>, sizes: &[Size], rig: impl Fn(Config
 fn play<R: Rig>(seed: u64, size: Size, rig: impl Fn(Config) -> R) -> Traffic {
     let mut script = Script::new(seed, size);
     let limits = script.limits;
-    let _blame = Blame(format!(
-        "SEED={seed}: {size:?} {limits:?} {:?}",
-        script.terrain
-    ));
+    let _blame = Blame(format!("SEED={seed}: {size:?} {limits:?} {:?}", script.terrain));
     let mut trial = Trial::new(rig(config(limits)), limits);
     for action in script.opening() {
         trial.act(action);
@@ -212,13 +209,7 @@ impl<R: Rig> Trial<R> {
     }
 
     fn take_left(&mut self) -> (SessionId, CloseCode) {
-        let Some(Input::Left {
-            session,
-            code,
-            stats,
-            ..
-        }) = self.rig.hub().next_input()
-        else {
+        let Some(Input::Left { session, code, stats, .. }) = self.rig.hub().next_input() else {
             panic!("a `Left` is missing");
         };
         let player = self.sessions.iter().position(|&id| id == session).unwrap();
@@ -250,10 +241,7 @@ impl<R: Rig> Trial<R> {
         let (tick, link) = (self.tick, self.rig.link());
         let before = self.model_traffic();
         let report = self.tick_hub(has_state);
-        assert_eq!(
-            (report.tick, report.emitted),
-            (tick, self.emitted.len() as u64)
-        );
+        assert_eq!((report.tick, report.emitted), (tick, self.emitted.len() as u64));
 
         let mut routed = Vec::new();
         for emission in std::mem::take(&mut self.emitted) {
@@ -267,12 +255,7 @@ impl<R: Rig> Trial<R> {
         }
         assert_eq!(report.dropped, report.emitted - routed.len() as u64);
 
-        let mut round = Round {
-            tick,
-            limits: self.limits,
-            link,
-            stats: &mut self.stats,
-        };
+        let mut round = Round { tick, limits: self.limits, link, stats: &mut self.stats };
         for (&player, queue) in &mut self.queues {
             let mut heard = Vec::new();
             for (event, (audience, except)) in &routed {
@@ -361,21 +344,12 @@ impl<R: Rig> Trial<R> {
         let tick = self.tick;
         if R::SIGHT != Sight::Bytes {
             assert_eq!(real.ordered, model.ordered, "player {player}, tick {tick}");
-            assert_eq!(
-                real.snapshots, model.snapshots,
-                "player {player}, tick {tick}"
-            );
+            assert_eq!(real.snapshots, model.snapshots, "player {player}, tick {tick}");
         }
         if R::SIGHT != Sight::EventsWithGameIds {
             let due = &model.ordered;
-            assert_eq!(
-                real.frames, model.frames,
-                "player {player}, tick {tick}: {due:?}"
-            );
-            assert_eq!(
-                real.datagrams, model.datagrams,
-                "player {player}, tick {tick}"
-            );
+            assert_eq!(real.frames, model.frames, "player {player}, tick {tick}: {due:?}");
+            assert_eq!(real.datagrams, model.datagrams, "player {player}, tick {tick}");
         }
     }
 
@@ -397,10 +371,7 @@ impl<R: Rig> Trial<R> {
             let owner = entity.and_then(|entity| entity.owner);
             assert_eq!(hub.owner(id), owner.map(|player| self.sessions[player]));
             let player = (id.get() + self.tick) as usize % self.sessions.len();
-            assert_eq!(
-                hub.sees(self.sessions[player], id),
-                self.scene.sees(player, id)
-            );
+            assert_eq!(hub.sees(self.sessions[player], id), self.scene.sees(player, id));
         }
     }
 
@@ -416,10 +387,7 @@ impl<R: Rig> Trial<R> {
         assert_eq!(hub.event_stats(), model);
         assert_eq!(totals.emitted, model.iter().map(|e| e.emitted).sum::<u64>());
         assert_eq!(totals.dropped, model.iter().map(|e| e.dropped).sum::<u64>());
-        assert_eq!(
-            totals.dropped,
-            hub.drop_stats().iter().map(|d| d.count).sum::<u64>()
-        );
+        assert_eq!(totals.dropped, hub.drop_stats().iter().map(|d| d.count).sum::<u64>());
     }
 }
 

@@ -86,10 +86,7 @@ fn the_json_is_canonical() {
             "default":true}]}],
         "commands":[{"name":"Jump","delivery":"best_effort","per_second":2,"fields":[]}]}"#;
     let catalog = Catalog::of::<Events, Commands>();
-    assert_eq!(
-        catalog.to_json(),
-        expected.split_whitespace().collect::<String>()
-    );
+    assert_eq!(catalog.to_json(), expected.split_whitespace().collect::<String>());
     assert_eq!(Catalog::from_json(expected.as_bytes()).unwrap(), catalog);
 }
 

@@ -32,9 +32,7 @@ fn check(list: &str, server: &[Value], client: &[Value]) -> Result<(), Incompati
 }
 
 fn refusal(server: Value, client: Value) -> String {
-    check("events", &[field("x", server)], &[field("x", client)])
-        .unwrap_err()
-        .to_string()
+    check("events", &[field("x", server)], &[field("x", client)]).unwrap_err().to_string()
 }
 
 #[test]
@@ -43,9 +41,7 @@ fn a_server_may_append_to_an_event_but_not_to_a_command() {
         let server = [bit("a"), appended];
         assert_eq!(check("events", &server, &[bit("a")]), Ok(()));
         assert_eq!(
-            check("commands", &server, &[bit("a")])
-                .unwrap_err()
-                .to_string(),
+            check("commands", &server, &[bit("a")]).unwrap_err().to_string(),
             "command `Hit`, field `b`: only the server has it, so the client cannot send it; add a new command instead"
         );
     }
@@ -54,22 +50,10 @@ fn a_server_may_append_to_an_event_but_not_to_a_command() {
 #[test]
 fn a_client_may_append_fields_that_all_say_default() {
     for list in ["events", "commands"] {
-        assert_eq!(
-            check(
-                list,
-                &[bit("a")],
-                &[bit("a"), defaulted("b"), defaulted("c")]
-            ),
-            Ok(())
-        );
+        assert_eq!(check(list, &[bit("a")], &[bit("a"), defaulted("b"), defaulted("c")]), Ok(()));
         let error = check(list, &[bit("a")], &[bit("a"), defaulted("b"), bit("c")]).unwrap_err();
         assert_eq!((error.event(), error.field()), ("Hit", "c"));
-        assert!(
-            error
-                .to_string()
-                .ends_with("it must say `#[field(default)]`"),
-            "{error}"
-        );
+        assert!(error.to_string().ends_with("it must say `#[field(default)]`"), "{error}");
     }
 }
 
@@ -82,12 +66,7 @@ fn fields_cannot_be_renamed_reordered_or_inserted() {
     ] {
         let error = check("events", &[bit("a"), bit("b")], &client).unwrap_err();
         assert_eq!(error.field(), client[0]["name"]);
-        assert!(
-            error
-                .to_string()
-                .ends_with("the server has `a` in its place"),
-            "{error}"
-        );
+        assert!(error.to_string().ends_with("the server has `a` in its place"), "{error}");
     }
 }
 
@@ -141,16 +120,9 @@ fn every_layout_differs_from_every_other() {
     ];
     for server in &layouts {
         for client in &layouts {
-            let result = check(
-                "events",
-                &[field("x", server.clone())],
-                &[field("x", client.clone())],
-            );
-            assert_eq!(
-                result.is_ok(),
-                server == client,
-                "{server} against {client}"
-            );
+            let result =
+                check("events", &[field("x", server.clone())], &[field("x", client.clone())]);
+            assert_eq!(result.is_ok(), server == client, "{server} against {client}");
         }
     }
 }
@@ -168,10 +140,7 @@ fn a_refusal_gives_the_path_and_both_layouts() {
         json!({"kind": "list", "max": 3, "item": {"kind": "tuple", "items": [int(1), loot]}})
     };
     assert_eq!(
-        refusal(
-            nested(int(12)),
-            nested(json!({"kind": "range", "min": "0", "max": "9"}))
-        ),
+        refusal(nested(int(12)), nested(json!({"kind": "range", "min": "0", "max": "9"}))),
         "event `Hit`, field `x.1.Gold.amount`: the server has unsigned Bits(12), the client has Range(0, 9)"
     );
 }
@@ -179,14 +148,7 @@ fn a_refusal_gives_the_path_and_both_layouts() {
 #[test]
 fn an_unknown_kind_is_accepted_only_where_it_is_skipped() {
     let later = json!({"kind": "fixed", "scale": 100, "as": int(8)});
-    assert_eq!(
-        check(
-            "events",
-            &[bit("a"), field("x", later.clone())],
-            &[bit("a")]
-        ),
-        Ok(())
-    );
+    assert_eq!(check("events", &[bit("a"), field("x", later.clone())], &[bit("a")]), Ok(()));
     assert!(
         refusal(later.clone(), int(8))
             .ends_with("the server has the unknown layout `fixed`, the client has U8")

@@ -180,31 +180,14 @@ async fn an_old_client_skips_a_new_servers_events_and_fields() {
     }
     hub.tick();
     for kind in 0..8 {
-        assert_eq!(
-            event(&mut client).await,
-            old::Events::Hit(old::Hit { kind, target: wolf })
-        );
-        assert_eq!(
-            event(&mut client).await,
-            old::Events::Score(old::Score(kind))
-        );
+        assert_eq!(event(&mut client).await, old::Events::Hit(old::Hit { kind, target: wolf }));
+        assert_eq!(event(&mut client).await, old::Events::Score(old::Score(kind)));
     }
     assert_eq!(client.stats().unknown_events, 8);
 
-    client
-        .send(&old::Fire {
-            weapon: 5,
-            at: wolf,
-        })
-        .unwrap();
+    client.send(&old::Fire { weapon: 5, at: wolf }).unwrap();
     client.send(&old::Wave(9)).unwrap();
-    assert_eq!(
-        command(&mut hub).await,
-        new::Commands::Fire(new::Fire {
-            weapon: 5,
-            at: WOLF
-        })
-    );
+    assert_eq!(command(&mut hub).await, new::Commands::Fire(new::Fire { weapon: 5, at: WOLF }));
     assert_eq!(command(&mut hub).await, new::Commands::Wave(new::Wave(9)));
 }
 
@@ -214,29 +197,14 @@ async fn a_new_client_gives_defaults_for_what_an_old_server_lacks() {
         joined::<old::Events, old::Commands, new::Events, new::Commands>().await;
     let wolf = spawn_wolf(&mut hub);
 
-    hub.emit(&old::Hit {
-        kind: 7,
-        target: WOLF,
-    });
+    hub.emit(&old::Hit { kind: 7, target: WOLF });
     hub.emit(&old::Score(255));
     hub.tick();
-    let hit = new::Hit {
-        kind: 7,
-        target: wolf,
-        critical: false,
-        force: 0,
-        taunt: String::new(),
-    };
+    let hit = new::Hit { kind: 7, target: wolf, critical: false, force: 0, taunt: String::new() };
     assert_eq!(event(&mut client).await, new::Events::Hit(hit));
-    assert_eq!(
-        event(&mut client).await,
-        new::Events::Score(new::Score(255))
-    );
+    assert_eq!(event(&mut client).await, new::Events::Score(new::Score(255)));
 
-    assert!(matches!(
-        client.send(&new::Dash),
-        Err(SendError::Unknown { name: "Dash", .. })
-    ));
+    assert!(matches!(client.send(&new::Dash), Err(SendError::Unknown { name: "Dash", .. })));
     client.send(&new::Wave(9)).unwrap();
     assert_eq!(command(&mut hub).await, old::Commands::Wave(old::Wave(9)));
 }
@@ -248,21 +216,11 @@ async fn a_new_client_cuts_the_fields_that_an_old_server_lacks_from_commands() {
     let wolf = spawn_wolf(&mut hub);
 
     for weapon in 0..8 {
-        client
-            .send(&newest::Fire {
-                weapon,
-                at: wolf,
-                charge: 0x3fff,
-                from: wolf,
-            })
-            .unwrap();
+        client.send(&newest::Fire { weapon, at: wolf, charge: 0x3fff, from: wolf }).unwrap();
         client.send(&newest::Wave(255, true)).unwrap();
     }
     for weapon in 0..8 {
-        assert_eq!(
-            command(&mut hub).await,
-            old::Commands::Fire(old::Fire { weapon, at: WOLF })
-        );
+        assert_eq!(command(&mut hub).await, old::Commands::Fire(old::Fire { weapon, at: WOLF }));
         assert_eq!(command(&mut hub).await, old::Commands::Wave(old::Wave(255)));
     }
 }
@@ -273,23 +231,13 @@ async fn appended_fields_travel_once_both_sides_have_them() {
         joined::<newest::Events, newest::Commands, newest::Events, newest::Commands>().await;
     let wolf = spawn_wolf(&mut hub);
 
-    let hit = |target| new::Hit {
-        kind: 2,
-        target,
-        critical: true,
-        force: 0x2aaa,
-        taunt: "grr".into(),
-    };
+    let hit =
+        |target| new::Hit { kind: 2, target, critical: true, force: 0x2aaa, taunt: "grr".into() };
     hub.emit(&hit(WOLF));
     hub.tick();
     assert_eq!(event(&mut client).await, newest::Events::Hit(hit(wolf)));
 
-    let fire = |entity| newest::Fire {
-        weapon: 2,
-        at: entity,
-        charge: 0x2aaa,
-        from: entity,
-    };
+    let fire = |entity| newest::Fire { weapon: 2, at: entity, charge: 0x2aaa, from: entity };
     client.send(&fire(wolf)).unwrap();
     assert_eq!(command(&mut hub).await, newest::Commands::Fire(fire(WOLF)));
 }
@@ -327,9 +275,7 @@ async fn a_client_skips_random_values_of_every_layout() {
             "Unsigned32" => expected.push(Few::Unsigned32(Unsigned32 {
                 value: value["value"].as_u64().unwrap() as u32,
             })),
-            "Nested" => expected.push(Few::Nested(Nested {
-                flag: value["flag"] == true,
-            })),
+            "Nested" => expected.push(Few::Nested(Nested { flag: value["flag"] == true })),
             _ => {}
         }
     }
@@ -337,10 +283,7 @@ async fn a_client_skips_random_values_of_every_layout() {
     for expected in expected {
         assert_eq!(event(&mut client).await, expected);
     }
-    assert_eq!(
-        client.stats().unknown_events as usize,
-        40 * (SAMPLES.len() - 2)
-    );
+    assert_eq!(client.stats().unknown_events as usize, 40 * (SAMPLES.len() - 2));
 }
 
 #[tokio::test]
@@ -373,21 +316,12 @@ async fn refusal<E: Set, C: Set, F: Set, D: Set>() -> String {
         Err(ConnectError::Closed(closed)) => closed,
         other => panic!("{other:?}"),
     };
-    let checked = Catalog::of::<E, C>()
-        .check_client(&Catalog::of::<F, D>())
-        .unwrap_err();
-    assert_eq!(
-        (closed.code, &closed.reason),
-        (CloseCode::SCHEMA_MISMATCH, &checked.to_string())
-    );
+    let checked = Catalog::of::<E, C>().check_client(&Catalog::of::<F, D>()).unwrap_err();
+    assert_eq!((closed.code, &closed.reason), (CloseCode::SCHEMA_MISMATCH, &checked.to_string()));
 
     assert!(matches!(input(&mut hub).await, Input::Joined { .. }));
     match input(&mut hub).await {
-        Input::Left {
-            code: CloseCode::SCHEMA_MISMATCH,
-            reason,
-            ..
-        } if !reason.is_empty() => {
+        Input::Left { code: CloseCode::SCHEMA_MISMATCH, reason, .. } if !reason.is_empty() => {
             assert!(closed.reason.starts_with(&reason), "{reason}");
         }
         other => panic!("{other:?}"),
@@ -489,10 +423,7 @@ fn a_hub_refuses_a_schema_that_no_client_could_read() {
         Nothings(Nothings),
     }
 
-    let error = Hub::<Events>::new(Config::default())
-        .err()
-        .unwrap()
-        .to_string();
+    let error = Hub::<Events>::new(Config::default()).err().unwrap().to_string();
     assert!(
         error.contains("event `Nothings`: it can hold more than 256 values that take no bits"),
         "{error}"

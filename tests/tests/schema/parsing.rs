@@ -16,9 +16,7 @@ pub(crate) fn parse(document: &Value) -> Catalog {
 }
 
 fn refusal(document: &Value) -> String {
-    Catalog::from_json(document.to_string().as_bytes())
-        .unwrap_err()
-        .to_string()
+    Catalog::from_json(document.to_string().as_bytes()).unwrap_err().to_string()
 }
 
 #[test]
@@ -45,18 +43,9 @@ fn an_impossible_layout_is_refused_with_its_place_and_cause() {
             json!({"kind": "varint", "signed": true, "bits": 7}),
             r#""bits" must be one of [8, 16, 32, 64], not 7"#,
         ),
-        (
-            json!({"kind": "float", "bits": "32"}),
-            r#""bits" must be one of [16, 32, 64], not "32""#,
-        ),
-        (
-            json!({"kind": "angle", "bits": 1}),
-            r#""bits" must be an integer from 2 to 32, not 1"#,
-        ),
-        (
-            json!({"kind": "quat", "bits": 33}),
-            r#""bits" must be an integer from 2 to 32, not 33"#,
-        ),
+        (json!({"kind": "float", "bits": "32"}), r#""bits" must be one of [16, 32, 64], not "32""#),
+        (json!({"kind": "angle", "bits": 1}), r#""bits" must be an integer from 2 to 32, not 1"#),
+        (json!({"kind": "quat", "bits": 33}), r#""bits" must be an integer from 2 to 32, not 33"#),
         (
             json!({"kind": "range", "min": 0, "max": "9"}),
             r#""min" must be a 64-bit integer in a string, not 0"#,
@@ -65,10 +54,7 @@ fn an_impossible_layout_is_refused_with_its_place_and_cause() {
             json!({"kind": "range", "min": "0", "max": "18446744073709551616"}),
             r#""max" must be a 64-bit integer"#,
         ),
-        (
-            json!({"kind": "range", "min": "5", "max": "4"}),
-            "Range(5, 4) must have min <= max",
-        ),
+        (json!({"kind": "range", "min": "5", "max": "4"}), "Range(5, 4) must have min <= max"),
         (
             json!({"kind": "range", "min": "-1", "max": "18446744073709551615"}),
             "span at most 64 bits",
@@ -77,27 +63,15 @@ fn an_impossible_layout_is_refused_with_its_place_and_cause() {
             json!({"kind": "quant", "min": 1, "max": 1, "bits": 8}),
             "Quant(1.0, 1.0, 8) must have min < max",
         ),
-        (
-            json!({"kind": "quant", "min": -1e308, "max": 1e308, "bits": 8}),
-            "a finite span",
-        ),
+        (json!({"kind": "quant", "min": -1e308, "max": 1e308, "bits": 8}), "a finite span"),
         (
             json!({"kind": "text", "max": -1}),
             r#""max" must be an integer from 0 to 4294967295, not -1"#,
         ),
         (json!({"kind": "list", "max": 4}), r#""item" is missing"#),
-        (
-            json!({"kind": "fixed_point"}),
-            r#"unknown kind `fixed_point`: "as" is missing"#,
-        ),
-        (
-            json!({"kind": "enum", "variants": []}),
-            "an enum must have a variant",
-        ),
-        (
-            json!("bool"),
-            r#"expected an object with "kind", found "bool""#,
-        ),
+        (json!({"kind": "fixed_point"}), r#"unknown kind `fixed_point`: "as" is missing"#),
+        (json!({"kind": "enum", "variants": []}), "an enum must have a variant"),
+        (json!("bool"), r#"expected an object with "kind", found "bool""#),
         (
             json!({"kind": "enum", "variants": [{"name": "A", "fields": []}, {"name": "A", "fields": []}]}),
             "two variants are named `A`",
@@ -105,10 +79,7 @@ fn an_impossible_layout_is_refused_with_its_place_and_cause() {
     ];
     for (layout, cause) in cases {
         let message = refusal(&with_layout(layout));
-        assert!(
-            message.starts_with("invalid catalog: event `Hit`: field `damage`: "),
-            "{message}"
-        );
+        assert!(message.starts_with("invalid catalog: event `Hit`: field `damage`: "), "{message}");
         assert!(message.contains(cause), "{message}");
     }
 }
@@ -147,22 +118,13 @@ fn unknown_keys_are_ignored_at_every_level() {
     let extended = json!({"format": 1, "game": "x", "commands": [], "events": [
         {"name": "Hit", "delivery": "best_effort", "priority": 3, "fields": [
             {"name": "damage", "doc": [], "layout": {"kind": "bool", "bits": "n/a"}}]}]});
-    assert_eq!(
-        parse(&extended),
-        parse(&with_layout(json!({"kind": "bool"})))
-    );
+    assert_eq!(parse(&extended), parse(&with_layout(json!({"kind": "bool"}))));
 }
 
 #[test]
 fn an_unknown_kind_keeps_its_stand_in() {
-    let catalog = parse(&with_layout(
-        json!({"kind": "trit", "base": 3, "as": {"kind": "bool"}}),
-    ));
-    assert!(
-        catalog
-            .to_json()
-            .contains(r#""layout":{"kind":"trit","as":{"kind":"bool"}}"#)
-    );
+    let catalog = parse(&with_layout(json!({"kind": "trit", "base": 3, "as": {"kind": "bool"}})));
+    assert!(catalog.to_json().contains(r#""layout":{"kind":"trit","as":{"kind":"bool"}}"#));
 }
 
 #[test]
@@ -172,10 +134,7 @@ fn size_is_limited() {
     Catalog::from_json(&text).unwrap();
     text.push(b' ');
     let message = Catalog::from_json(&text).unwrap_err().to_string();
-    assert!(
-        message.ends_with("it has 1048577 bytes, and the limit is 1048576"),
-        "{message}"
-    );
+    assert!(message.ends_with("it has 1048577 bytes, and the limit is 1048576"), "{message}");
 }
 
 #[test]
@@ -188,10 +147,7 @@ fn nesting_is_limited() {
     parse(&nested(24));
     assert!(refusal(&nested(25)).ends_with("layouts nest more than 24 deep"));
     assert!(
-        Catalog::from_json(&[b'['; 100_000])
-            .unwrap_err()
-            .to_string()
-            .contains("recursion limit")
+        Catalog::from_json(&[b'['; 100_000]).unwrap_err().to_string().contains("recursion limit")
     );
 }
 
@@ -203,18 +159,12 @@ fn values_that_take_no_bits_are_limited() {
     let bit = json!({"kind": "bool"});
 
     parse(&with_layout(list(256, &unit)));
-    parse(&with_layout(list(
-        u32::MAX,
-        &json!({"kind": "tuple", "items": [bit, unit]}),
-    )));
+    parse(&with_layout(list(u32::MAX, &json!({"kind": "tuple", "items": [bit, unit]}))));
     for layout in [
         list(257, &unit),
         array(u32::MAX, &json!({"kind": "range", "min": "7", "max": "7"})),
         array(u32::MAX, &array(0, &bit)),
-        array(
-            u32::MAX,
-            &json!({"kind": "enum", "variants": [{"name": "Only", "fields": []}]}),
-        ),
+        array(u32::MAX, &json!({"kind": "enum", "variants": [{"name": "Only", "fields": []}]})),
         array(u32::MAX, &json!({"kind": "later", "as": unit})),
         array(u32::MAX, &array(u32::MAX, &array(u32::MAX, &unit))),
         array(16, &array(16, &unit)),
@@ -231,10 +181,7 @@ fn a_file_may_be_reformatted_but_must_stay_utf8() {
         .replace('\n', "\r\n")
         .replace("-8.0", "-8")
         .replace(": 9", ": 9.0");
-    assert_eq!(
-        Catalog::from_json(resaved.as_bytes()).unwrap(),
-        parse(&original)
-    );
+    assert_eq!(Catalog::from_json(resaved.as_bytes()).unwrap(), parse(&original));
 
     let marked = format!("\u{feff}{original}");
     let utf16: Vec<u8> = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
@@ -259,17 +206,9 @@ fn floats_survive_the_json_exactly() {
     let mut rng = fastrand::Rng::with_seed(1);
     for _ in 0..2000 {
         let max = f64::from_bits(rng.u64(1..f64::MAX.to_bits()));
-        let text = parse(&with_layout(
-            json!({"kind": "quant", "min": 0, "max": max, "bits": 8}),
-        ))
-        .to_json();
-        let written = text
-            .split(r#""max":"#)
-            .nth(1)
-            .unwrap()
-            .split(',')
-            .next()
-            .unwrap();
+        let text = parse(&with_layout(json!({"kind": "quant", "min": 0, "max": max, "bits": 8})))
+            .to_json();
+        let written = text.split(r#""max":"#).nth(1).unwrap().split(',').next().unwrap();
         assert_eq!(written.parse::<f64>().unwrap().to_bits(), max.to_bits());
     }
 }

@@ -65,10 +65,7 @@ enum Commands {
 }
 
 fn messages(recording: &str) -> Vec<Vec<u8>> {
-    recording
-        .lines()
-        .map(|line| hex::decode(line).unwrap())
-        .collect()
+    recording.lines().map(|line| hex::decode(line).unwrap()).collect()
 }
 
 fn client() -> ClientCore<Events, Commands> {
@@ -82,16 +79,10 @@ async fn settle() {
 
 /// Plays the server's part to a client that says `from_client`, and gives what the server sent.
 async fn serve(from_client: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
-    let config = Config::default()
-        .first_tick(FIRST)
-        .log_ticks(2)
-        .max_datagram_bytes(32);
+    let config = Config::default().first_tick(FIRST).log_ticks(2).max_datagram_bytes(32);
     let mut hub = Hub::<Events, Commands, Vec<u8>>::new(config).unwrap();
     let (server, mut client) = subs_runtime::local::pair();
-    tokio::spawn(
-        hub.acceptor_with(|applicant| async { Ok(applicant.token) })
-            .serve(server),
-    );
+    tokio::spawn(hub.acceptor_with(|applicant| async { Ok(applicant.token) }).serve(server));
     let recording = tokio::spawn(async move {
         let mut from_server = Vec::new();
         while let Ok(message) = client.receiver.recv(1 << 20).await {
@@ -110,41 +101,21 @@ async fn serve(from_client: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
         panic!("nobody joined")
     };
     assert_eq!(auth, b"ticket");
-    let Some(Input::Command { command, .. }) = hub.next_input() else {
-        panic!("no command came")
-    };
-    assert_eq!(
-        command,
-        Commands::Attack(Attack {
-            target: wolf,
-            spell: Some(3)
-        })
-    );
+    let Some(Input::Command { command, .. }) = hub.next_input() else { panic!("no command came") };
+    assert_eq!(command, Commands::Attack(Attack { target: wolf, spell: Some(3) }));
     hub.set_interest(session, Interest::world());
 
     // The link gets no turn between these, so all but the first are skipped.
     for damage in 1..=4 {
-        hub.emit(&Hit {
-            target: wolf,
-            damage: damage * 100,
-            critical: damage == 4,
-        });
+        hub.emit(&Hit { target: wolf, damage: damage * 100, critical: damage == 4 });
         if damage == 2 {
-            hub.emit(&Chat {
-                text: "héllo".into(),
-            });
+            hub.emit(&Chat { text: "héllo".into() });
         }
         hub.tick();
     }
     settle().await;
-    hub.emit(&Motion {
-        at: [1.0, -2.0],
-        pose: vec![],
-    });
-    hub.emit(&Motion {
-        at: [3.0, 4.0],
-        pose: vec![7; 30],
-    });
+    hub.emit(&Motion { at: [1.0, -2.0], pose: vec![] });
+    hub.emit(&Motion { at: [3.0, 4.0], pose: vec![7; 30] });
     hub.kick(session, BANNED, "adieu");
     hub.tick_with_state(|_, state| state.write_all(&[1, 2, 3]).unwrap());
     recording.await.unwrap()
@@ -152,9 +123,7 @@ async fn serve(from_client: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
 
 fn assert_tells_the_story(from_server: Vec<Vec<u8>>) {
     let mut client = client();
-    from_server
-        .iter()
-        .for_each(|message| client.receive(message, Duration::ZERO));
+    from_server.iter().for_each(|message| client.receive(message, Duration::ZERO));
     let mut story = Vec::new();
     let closed = loop {
         match client.next_incoming() {
@@ -180,18 +149,13 @@ fn assert_tells_the_story(from_server: Vec<Vec<u8>>) {
         &long_motion,
     ];
     assert_eq!(story, expected);
-    assert_eq!(
-        (closed.code, closed.cause, &*closed.reason),
-        (BANNED, CloseCause::Server, "adieu")
-    );
+    assert_eq!((closed.code, closed.cause, &*closed.reason), (BANNED, CloseCause::Server, "adieu"));
 }
 
 #[test]
 fn the_saved_catalog_opens_whole() {
-    let (saved, current) = (
-        Catalog::from_json(CATALOG).unwrap(),
-        Catalog::of::<Events, Commands>(),
-    );
+    let (saved, current) =
+        (Catalog::from_json(CATALOG).unwrap(), Catalog::of::<Events, Commands>());
     assert_eq!(saved, current);
     current.check_client(&saved).unwrap();
 }

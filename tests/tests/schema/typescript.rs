@@ -8,10 +8,7 @@ use crate::parsing::{document, parse, with_layout};
 
 fn type_of(layout: Value) -> String {
     let module = parse(&with_layout(layout)).to_typescript();
-    let line = module
-        .lines()
-        .find_map(|line| line.strip_prefix("    damage: "))
-        .unwrap();
+    let line = module.lines().find_map(|line| line.strip_prefix("    damage: ")).unwrap();
     line.strip_suffix(';').unwrap().to_owned()
 }
 
@@ -45,10 +42,7 @@ export interface Commands {
 
 "#;
     let module = Catalog::of::<Events, Commands>().to_typescript();
-    assert_eq!(
-        module.split_once("export const catalog").unwrap().0,
-        expected
-    );
+    assert_eq!(module.split_once("export const catalog").unwrap().0, expected);
 }
 
 #[test]
@@ -72,11 +66,7 @@ fn an_integer_is_a_number_only_if_every_value_is_safe() {
     };
     let safe = (1 << 53) - 1;
     assert_eq!(
-        [
-            range(-safe, safe),
-            range(-safe - 1, 0),
-            range(safe, safe + 1)
-        ],
+        [range(-safe, safe), range(-safe - 1, 0), range(safe, safe + 1)],
         ["number", "bigint", "bigint"]
     );
 }
@@ -88,10 +78,7 @@ fn containers_stay_unambiguous_and_short() {
     let bit = || json!({"kind": "bool"});
     let plain = json!({"kind": "enum", "variants": [{"name": "Fire", "fields": []}, {"name": "Ice", "fields": []}]});
 
-    assert_eq!(
-        type_of(option(option(bit()))),
-        "{ some: boolean | null } | null"
-    );
+    assert_eq!(type_of(option(option(bit()))), "{ some: boolean | null } | null");
     assert_eq!(type_of(array(17, plain)), r#"("Fire" | "Ice")[]"#);
     assert_eq!(type_of(json!({"kind": "later", "as": bit()})), "unknown");
     assert!(type_of((1..24).fold(bit(), |item, _| array(16, item))).len() < 600);
@@ -101,8 +88,5 @@ fn containers_stay_unambiguous_and_short() {
 fn names_stay_text() {
     let layout = json!({"kind": "enum", "variants": [{"name": "\" | any //", "fields": []}]});
     let module = parse(&document(json!([{"name": "a: 1;\n}", "layout": layout}]))).to_typescript();
-    assert!(
-        module.contains(r#"    "a: 1;\n}": "\" | any //";"#),
-        "{module}"
-    );
+    assert!(module.contains(r#"    "a: 1;\n}": "\" | any //";"#), "{module}");
 }

@@ -17,10 +17,7 @@ async fn connect<Auth: Send + 'static>(
     acceptor: &Acceptor<Auth>,
     token: &str,
 ) -> Result<Player, ConnectError> {
-    Player::builder()
-        .token(token)
-        .connect_local(acceptor.clone())
-        .await
+    Player::builder().token(token).connect_local(acceptor.clone()).await
 }
 
 /// Its hook takes as many milliseconds as the token says.
@@ -53,13 +50,7 @@ async fn the_hook_sees_token_and_peer_and_joined_carries_its_auth() {
         })
         .await
         .unwrap();
-    let Some(Input::Joined {
-        session,
-        auth,
-        peer,
-        ..
-    }) = hub.next_input()
-    else {
+    let Some(Input::Joined { session, auth, peer, .. }) = hub.next_input() else {
         panic!("nobody joined");
     };
     assert_eq!((session, peer), (player.session(), address));
@@ -84,10 +75,7 @@ async fn a_slow_hook_delays_only_its_own_client() {
     let acceptor = slow_acceptor(&hub);
     let (slow, quick) = tokio::join!(connect(&acceptor, "3000"), connect(&acceptor, "10"));
     let (slow, quick) = (slow.unwrap(), quick.unwrap());
-    assert_eq!(
-        inputs(&mut hub),
-        [Seen::Joined(quick.session()), Seen::Joined(slow.session())]
-    );
+    assert_eq!(inputs(&mut hub), [Seen::Joined(quick.session()), Seen::Joined(slow.session())]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -96,10 +84,7 @@ async fn the_hook_has_until_the_handshake_timeout() {
     let acceptor = slow_acceptor(&hub);
     let in_time = connect(&acceptor, "4999").await.unwrap();
     let closed = refusal(connect(&acceptor, "5001").await);
-    assert_eq!(
-        (closed.code, closed.cause),
-        (CloseCode::HANDSHAKE_TIMEOUT, CloseCause::Server)
-    );
+    assert_eq!((closed.code, closed.cause), (CloseCode::HANDSHAKE_TIMEOUT, CloseCause::Server));
     sleep(ms(1000)).await;
     assert_eq!(inputs(&mut hub), [Seen::Joined(in_time.session())]);
 }
@@ -117,10 +102,7 @@ async fn a_hook_that_panics_refuses_that_client_alone() {
     });
     for token in ["at once", "later"] {
         let closed = refusal(connect(&acceptor, token).await);
-        assert_eq!(
-            (closed.code.get(), closed.cause),
-            (1011, CloseCause::Server)
-        );
+        assert_eq!((closed.code.get(), closed.cause), (1011, CloseCause::Server));
         assert_eq!(closed.reason, "the admission hook failed");
         settle().await;
     }
@@ -144,11 +126,7 @@ async fn the_hook_is_not_asked_about_what_is_no_hello() {
         assert_eq!(peer.kicked().await.code, CloseCode::PROTOCOL_ERROR);
     }
     let mut browser = Peer::dial(&acceptor, 1024);
-    browser
-        .stream
-        .write_all(b"GET / HTTP/1.1\r\n\r\n")
-        .await
-        .unwrap();
+    browser.stream.write_all(b"GET / HTTP/1.1\r\n\r\n").await.unwrap();
     assert_eq!(browser.kicked().await.code, CloseCode::MESSAGE_TOO_LARGE);
     assert_eq!((asked.load(Relaxed), hub.stats().failed_handshakes), (0, 5));
 }
@@ -183,31 +161,19 @@ async fn a_link_that_never_opens_is_dropped_at_the_handshake_timeout() {
         io::Result::Ok(link)
     };
     hub.acceptor().serve_opening(opening).await;
-    assert_eq!(
-        (start.elapsed(), hub.stats().failed_handshakes),
-        (ms(5000), 1)
-    );
+    assert_eq!((start.elapsed(), hub.stats().failed_handshakes), (ms(5000), 1));
 }
 
 #[tokio::test(start_paused = true)]
 async fn sessions_are_limited_until_a_left_is_taken() {
     let mut hub = game(Config::default().max_sessions(2));
     let (first, _second) = (player(&mut hub).await, player(&mut hub).await);
-    assert_eq!(
-        refusal(connect(&hub.acceptor(), "").await).code,
-        CloseCode::SERVER_FULL
-    );
+    assert_eq!(refusal(connect(&hub.acceptor(), "").await).code, CloseCode::SERVER_FULL);
 
     let gone = first.session();
     first.close().await;
-    assert_eq!(
-        refusal(connect(&hub.acceptor(), "").await).code,
-        CloseCode::SERVER_FULL
-    );
-    assert_eq!(
-        inputs(&mut hub),
-        [Seen::Left(gone, CloseCode::NORMAL, CloseCause::Client)]
-    );
+    assert_eq!(refusal(connect(&hub.acceptor(), "").await).code, CloseCode::SERVER_FULL);
+    assert_eq!(inputs(&mut hub), [Seen::Left(gone, CloseCode::NORMAL, CloseCause::Client)]);
     assert_ne!(player(&mut hub).await.session(), gone);
 }
 
@@ -219,10 +185,7 @@ async fn unfinished_handshakes_are_limited_and_sessions_do_not_count() {
     let _players = [player(&mut hub).await, player(&mut hub).await];
 
     mute.push(Peer::dial(&acceptor, 1024));
-    assert_eq!(
-        refusal(connect(&acceptor, "").await).code,
-        CloseCode::SERVER_BUSY
-    );
+    assert_eq!(refusal(connect(&acceptor, "").await).code, CloseCode::SERVER_BUSY);
     mute.pop();
     settle().await;
     player(&mut hub).await;
@@ -250,10 +213,7 @@ async fn a_refused_peer_that_never_leaves_is_dropped_at_the_close_timeout() {
     let mut rude = Peer::dial(&hub.acceptor(), 1024);
     rude.send(b"rubbish").await;
     sleep(ms(2999)).await;
-    assert_eq!(
-        refusal(connect(&hub.acceptor(), "").await).code,
-        CloseCode::SERVER_BUSY
-    );
+    assert_eq!(refusal(connect(&hub.acceptor(), "").await).code, CloseCode::SERVER_BUSY);
     sleep(ms(2)).await;
     player(&mut hub).await;
 }
@@ -264,10 +224,7 @@ async fn a_hook_that_refuses_for_a_version_of_its_own_is_heard() {
     let outdated = || Refusal::new(CloseCode::VERSION_MISMATCH, "update the game");
     let acceptor = hub.acceptor_with(move |_| async move { Err(outdated()) });
     let closed = refusal(connect(&acceptor, "").await);
-    assert_eq!(
-        (closed.code, &*closed.reason),
-        (CloseCode::VERSION_MISMATCH, "update the game")
-    );
+    assert_eq!((closed.code, &*closed.reason), (CloseCode::VERSION_MISMATCH, "update the game"));
 }
 
 #[tokio::test]
@@ -278,9 +235,7 @@ async fn a_panic_in_the_wrapping_function_costs_only_its_connection() {
         assert_ne!(calls.fetch_add(1, Relaxed), 0, "the first call panics");
         std::future::ready(Ok(stream))
     };
-    let listener = tcp::listen_with("127.0.0.1:0", hub.acceptor(), wrap)
-        .await
-        .unwrap();
+    let listener = tcp::listen_with("127.0.0.1:0", hub.acceptor(), wrap).await.unwrap();
     let connect = || Player::builder().connect_tcp(listener.local_addr());
     connect().await.unwrap_err();
     connect().await.unwrap();

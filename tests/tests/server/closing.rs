@@ -15,9 +15,7 @@ async fn a_link_is_read_for_a_moment_after_a_send_has_failed() {
         tokio::spawn(hub.acceptor().serve(server));
         client.sender.send(HELLO).await.unwrap();
         client.receiver.recv(1 << 16).await.unwrap();
-        let [Seen::Joined(session)] = inputs(&mut hub)[..] else {
-            panic!("nobody joined")
-        };
+        let [Seen::Joined(session)] = inputs(&mut hub)[..] else { panic!("nobody joined") };
         drop(client.receiver);
         hub.emit(&Note(0));
         hub.tick();
@@ -31,20 +29,13 @@ async fn a_link_is_read_for_a_moment_after_a_send_has_failed() {
             Seen::Left(session, CloseCode::LINK_FAILED, CloseCause::Link)
         };
         sleep(ms(51)).await;
-        assert_eq!(
-            inputs(&mut hub),
-            [steps(session, 0..1), vec![left]].concat()
-        );
+        assert_eq!(inputs(&mut hub), [steps(session, 0..1), vec![left]].concat());
     }
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_slow_link_gets_its_kick_in_place_of_its_last_frames() {
-    let mut hub = game(
-        Config::default()
-            .max_snapshot_bytes(2100)
-            .max_frame_bytes(4200),
-    );
+    let mut hub = game(Config::default().max_snapshot_bytes(2100).max_frame_bytes(4200));
     let mut peer = Peer::join_over(&mut hub, 100).await;
     (0..16).for_each(|_| hub.emit(&blob(2000)));
     hub.kick(peer.session(), CloseCode::KICKED, "");

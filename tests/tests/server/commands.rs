@@ -24,17 +24,10 @@ async fn commands_come_in_order_between_joined_and_left() {
     let mut hub = game(Config::default());
     let mut players = Vec::new();
     for _ in 0..3 {
-        players.push(
-            Player::builder()
-                .connect_local(hub.acceptor())
-                .await
-                .unwrap(),
-        );
+        players.push(Player::builder().connect_local(hub.acceptor()).await.unwrap());
     }
     for number in 0..100 {
-        players
-            .iter()
-            .for_each(|player| player.send(&Step(number)).unwrap());
+        players.iter().for_each(|player| player.send(&Step(number)).unwrap());
         if number % 7 == 0 {
             settle().await;
         }
@@ -48,11 +41,7 @@ async fn commands_come_in_order_between_joined_and_left() {
     let seen = inputs(&mut hub);
     for session in sessions {
         let left = Seen::Left(session, CloseCode::NORMAL, CloseCause::Client);
-        let expected = [
-            vec![Seen::Joined(session)],
-            steps(session, 0..100),
-            vec![left],
-        ];
+        let expected = [vec![Seen::Joined(session)], steps(session, 0..100), vec![left]];
         assert_eq!(of(session, &seen), expected.concat());
     }
     assert_eq!(hub.sessions().count(), 0);
@@ -64,17 +53,11 @@ async fn commands_before_a_broken_link_arrive_and_half_a_message_does_not() {
     let mut peer = Peer::join(&mut hub).await;
     let session = peer.session();
     peer.send(&step(0)).await;
-    peer.stream
-        .write_all(&[6, 0, 0, 0, COMMANDS, STEP_TAG])
-        .await
-        .unwrap();
+    peer.stream.write_all(&[6, 0, 0, 0, COMMANDS, STEP_TAG]).await.unwrap();
     drop(peer);
     settle().await;
     let left = Seen::Left(session, CloseCode::LINK_FAILED, CloseCause::Link);
-    assert_eq!(
-        inputs(&mut hub),
-        [steps(session, 0..1), vec![left]].concat()
-    );
+    assert_eq!(inputs(&mut hub), [steps(session, 0..1), vec![left]].concat());
 }
 
 #[tokio::test(start_paused = true)]
@@ -100,11 +83,7 @@ async fn entity_ids_are_mapped_back_and_stale_ones_name_nothing() {
     };
     assert_eq!(attack(&mut hub, known_as).await, wolf);
     assert_eq!(attack(&mut hub, EntityId::NONE).await, EntityId::NONE);
-    assert_eq!(
-        attack(&mut hub, wolf).await,
-        EntityId::NONE,
-        "the game's id is no net id"
-    );
+    assert_eq!(attack(&mut hub, wolf).await, EntityId::NONE, "the game's id is no net id");
 
     // The game gives the dead wolf's id to a newcomer.
     hub.despawn(wolf);
@@ -125,10 +104,7 @@ async fn a_rate_allows_a_second_at_once_and_drops_the_next() {
         let stats = hub.session_stats(player.session()).unwrap();
         assert_eq!((stats.commands, stats.commands_dropped), (5, dropped));
         let stats = hub.command_stats()[3];
-        assert_eq!(
-            (stats.name, stats.received, stats.over_rate),
-            ("Chat", 5, dropped)
-        );
+        assert_eq!((stats.name, stats.received, stats.over_rate), ("Chat", 5, dropped));
 
         // One more is earned after a fifth of a second.
         for (wait, arrives) in [(198, 0), (0, 1)] {
@@ -163,10 +139,7 @@ async fn each_session_and_each_type_has_its_own_rate() {
     let third = player(&mut hub).await;
     third.send(&Wave).unwrap();
     settle().await;
-    assert_eq!(
-        inputs(&mut hub),
-        [Seen::Command(third.session(), Commands::Wave(Wave))]
-    );
+    assert_eq!(inputs(&mut hub), [Seen::Command(third.session(), Commands::Wave(Wave))]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -206,10 +179,7 @@ async fn a_malformed_command_closes_its_sender_and_names_the_cause() {
         hub.tick();
         let closed = peer.kicked().await;
         assert!(closed.reason.contains(cause), "{closed}");
-        assert_eq!(
-            inputs(&mut hub),
-            closed_by_server(session, CloseCode::PROTOCOL_ERROR)
-        );
+        assert_eq!(inputs(&mut hub), closed_by_server(session, CloseCode::PROTOCOL_ERROR));
     }
     hub.emit(&Note(0));
     hub.tick();
@@ -235,10 +205,7 @@ async fn a_malformed_message_closes_its_sender_without_the_hub_being_driven() {
         peer.send(&step(0)).await;
         let closed = peer.kicked().await;
         assert!(closed.reason.contains(cause), "{closed}");
-        assert_eq!(
-            inputs(&mut hub),
-            closed_by_server(peer.session(), CloseCode::PROTOCOL_ERROR)
-        );
+        assert_eq!(inputs(&mut hub), closed_by_server(peer.session(), CloseCode::PROTOCOL_ERROR));
     }
 }
 
@@ -256,10 +223,7 @@ async fn commands_after_a_kick_are_dropped_and_counted() {
     let Some(Input::Left { code, stats, .. }) = hub.next_input() else {
         panic!("the session did not leave");
     };
-    assert_eq!(
-        (code, stats.commands, stats.commands_dropped),
-        (CloseCode::KICKED, 1, 3)
-    );
+    assert_eq!((code, stats.commands, stats.commands_dropped), (CloseCode::KICKED, 1, 3));
 }
 
 #[tokio::test(start_paused = true)]

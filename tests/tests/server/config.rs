@@ -10,14 +10,8 @@ use crate::harness::*;
 /// The setting that is refused, if any.
 fn refused(config: Config) -> Option<&'static str> {
     let error = Game::<()>::new(config).err()?;
-    let ConfigError::Setting { setting, .. } = error else {
-        panic!("{error}")
-    };
-    assert!(
-        error
-            .to_string()
-            .starts_with(&format!("`Config::{setting}` "))
-    );
+    let ConfigError::Setting { setting, .. } = error else { panic!("{error}") };
+    assert!(error.to_string().starts_with(&format!("`Config::{setting}` ")));
     Some(setting)
 }
 
@@ -49,10 +43,7 @@ fn each_setting_has_a_range() {
         link_buffer_bytes: 0, usize::MAX;
     }
     let error = Game::<()>::new(Config::default().tick_rate(0)).unwrap_err();
-    assert_eq!(
-        error.to_string(),
-        "`Config::tick_rate` must be from 1 to 10000, but is 0"
-    );
+    assert_eq!(error.to_string(), "`Config::tick_rate` must be from 1 to 10000, but is 0");
 }
 
 #[test]
@@ -66,18 +57,8 @@ fn a_limit_under_which_something_could_never_travel_is_refused() {
             "max_message_bytes",
         ),
         (Config::max_message_bytes, 204, "max_message_bytes", "Chat"),
-        (
-            Config::max_snapshot_bytes,
-            2003,
-            "max_snapshot_bytes",
-            "Radar",
-        ),
-        (
-            Config::max_frame_bytes,
-            41 + (16 << 10) + 2003,
-            "max_frame_bytes",
-            "Blob",
-        ),
+        (Config::max_snapshot_bytes, 2003, "max_snapshot_bytes", "Radar"),
+        (Config::max_frame_bytes, 41 + (16 << 10) + 2003, "max_frame_bytes", "Blob"),
     ];
     for (set, least, setting, culprit) in cases {
         assert_eq!(refused(set(Config::default(), least)), None, "{setting}");
@@ -91,10 +72,7 @@ fn a_limit_under_which_something_could_never_travel_is_refused() {
 #[test]
 fn a_message_in_the_wrong_set_is_named() {
     let swapped = Hub::<Commands, Events>::new(Config::default()).unwrap_err();
-    assert!(matches!(
-        swapped,
-        ConfigError::WrongSet { name: "Wave", .. }
-    ));
+    assert!(matches!(swapped, ConfigError::WrongSet { name: "Wave", .. }));
     let twice = Hub::<Events, Events>::new(Config::default()).unwrap_err();
     assert!(matches!(twice, ConfigError::WrongSet { name: "Note", .. }));
 }
@@ -102,22 +80,19 @@ fn a_message_in_the_wrong_set_is_named() {
 #[tokio::test(start_paused = true)]
 async fn the_largest_settings_overflow_nothing() {
     let day = Duration::from_secs(24 * 60 * 60);
-    let config = (Config::default()
-        .tick_rate(10_000)
-        .first_tick(1 << 52)
-        .log_ticks(1024))
-    .lag_limit(day)
-    .stall_limit(day)
-    .silence_limit(day)
-    .handshake_timeout(day)
-    .close_timeout(day)
-    .max_sessions(1 << 24)
-    .max_handshakes(1 << 24)
-    .max_message_bytes((1 << 24) - 1)
-    .max_inbound_bytes_per_second(1 << 30)
-    .max_frame_bytes((1 << 24) - 1)
-    .max_backlog_bytes(1 << 30)
-    .max_emit_bytes(1 << 30);
+    let config = (Config::default().tick_rate(10_000).first_tick(1 << 52).log_ticks(1024))
+        .lag_limit(day)
+        .stall_limit(day)
+        .silence_limit(day)
+        .handshake_timeout(day)
+        .close_timeout(day)
+        .max_sessions(1 << 24)
+        .max_handshakes(1 << 24)
+        .max_message_bytes((1 << 24) - 1)
+        .max_inbound_bytes_per_second(1 << 30)
+        .max_frame_bytes((1 << 24) - 1)
+        .max_backlog_bytes(1 << 30)
+        .max_emit_bytes(1 << 30);
     let mut hub = game(config);
     let mut player = player(&mut hub).await;
     player.send(&Step(0)).unwrap();

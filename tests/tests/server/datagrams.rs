@@ -8,9 +8,7 @@ use tokio::time::timeout;
 use crate::harness::*;
 
 fn poses(numbers: std::ops::Range<u32>) -> Vec<Heard> {
-    numbers
-        .map(|number| Heard::Event(Events::Pose(Pose(number))))
-        .collect()
+    numbers.map(|number| Heard::Event(Events::Pose(Pose(number)))).collect()
 }
 
 #[tokio::test(start_paused = true)]
@@ -32,19 +30,11 @@ async fn a_snapshot_too_large_for_a_datagram_goes_in_the_frame() {
     for (len, datagrams, frames) in [(1088, 1, 0), (1089, 0, 1)] {
         let mut hub = game(Config::default());
         let mut player = player(&mut hub).await;
-        let radar = Radar {
-            bytes: vec![1; len],
-        };
+        let radar = Radar { bytes: vec![1; len] };
         hub.emit(&radar);
         hub.tick();
-        assert_eq!(
-            heard_by(&mut player).await,
-            [Heard::Event(Events::Radar(radar))]
-        );
-        assert_eq!(
-            (player.stats().datagrams, player.stats().frames),
-            (datagrams, frames)
-        );
+        assert_eq!(heard_by(&mut player).await, [Heard::Event(Events::Radar(radar))]);
+        assert_eq!((player.stats().datagrams, player.stats().frames), (datagrams, frames));
     }
 }
 
@@ -65,11 +55,9 @@ async fn snapshots_over_their_budget_are_cut_in_rotation_and_never_called_lost()
     let mut hub = game(Config::default().max_snapshot_bytes(2500));
     let mut player = player(&mut hub).await;
     let all_but_the_499th = [poses(0..499), poses(500..501)].concat();
-    for (count, cut, expected) in [
-        (500, 0, poses(0..500)),
-        (501, 1, poses(0..500)),
-        (501, 1, all_but_the_499th),
-    ] {
+    for (count, cut, expected) in
+        [(500, 0, poses(0..500)), (501, 1, poses(0..500)), (501, 1, all_but_the_499th)]
+    {
         (0..count).for_each(|number| hub.emit(&Pose(number)));
         let traffic = hub.tick().traffic;
         assert_eq!((traffic.snapshots_cut, traffic.lost), (cut, 0));
@@ -84,9 +72,7 @@ async fn datagrams_pass_a_blocked_stream_until_their_own_queue_is_full() {
     tokio::spawn(hub.acceptor().serve(server));
     client.sender.send(HELLO).await.unwrap();
     settle().await;
-    let [Seen::Joined(session)] = inputs(&mut hub)[..] else {
-        panic!("nobody joined")
-    };
+    let [Seen::Joined(session)] = inputs(&mut hub)[..] else { panic!("nobody joined") };
 
     for number in 0..10 {
         hub.emit(&Note(number));
@@ -95,22 +81,13 @@ async fn datagrams_pass_a_blocked_stream_until_their_own_queue_is_full() {
     }
     for number in 0..70 {
         hub.emit(&Pose(number));
-        hub.emit(&Radar {
-            bytes: vec![1; 2000],
-        });
+        hub.emit(&Radar { bytes: vec![1; 2000] });
         let traffic = hub.tick().traffic;
-        assert_eq!(
-            (traffic.frames, traffic.skips),
-            (0, 1),
-            "the stream is blocked"
-        );
+        assert_eq!((traffic.frames, traffic.skips), (0, 1), "the stream is blocked");
         assert_eq!((traffic.snapshots_delivered, traffic.snapshots_cut), (1, 1));
         settle().await;
     }
-    assert_eq!(
-        hub.session_stats(session).unwrap().datagrams_refused,
-        70 - 64
-    );
+    assert_eq!(hub.session_stats(session).unwrap().datagrams_refused, 70 - 64);
 
     let mut numbers = Vec::new();
     while let Ok(message) = timeout(ms(1), client.receiver.recv(1 << 16)).await {
@@ -156,21 +133,11 @@ async fn the_datagrams_that_a_link_refuses_rotate() {
     tokio::spawn(hub.acceptor().serve(server));
     let mut player = Player::builder().connect(client).await.unwrap();
     inputs(&mut hub);
-    let radar = |number| Radar {
-        bytes: vec![number; 1000],
-    };
+    let radar = |number| Radar { bytes: vec![number; 1000] };
     for expected in [0, 1, 2, 0] {
         (0..3).for_each(|number| hub.emit(&radar(number)));
         hub.tick();
-        assert_eq!(
-            heard_by(&mut player).await,
-            [Heard::Event(Events::Radar(radar(expected)))]
-        );
+        assert_eq!(heard_by(&mut player).await, [Heard::Event(Events::Radar(radar(expected)))]);
     }
-    assert_eq!(
-        hub.session_stats(player.session())
-            .unwrap()
-            .datagrams_refused,
-        8
-    );
+    assert_eq!(hub.session_stats(player.session()).unwrap().datagrams_refused, 8);
 }

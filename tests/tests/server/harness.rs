@@ -125,9 +125,7 @@ pub(crate) async fn settle() {
 }
 
 pub(crate) fn blob(len: usize) -> Blob {
-    Blob {
-        bytes: vec![7; len],
-    }
+    Blob { bytes: vec![7; len] }
 }
 
 pub(crate) fn numbered(kind: u8, number: u32) -> Vec<u8> {
@@ -158,24 +156,15 @@ pub(crate) fn inputs<Auth>(hub: &mut Game<Auth>) -> Vec<Seen> {
     std::iter::from_fn(|| hub.next_input())
         .map(|input| match input {
             Input::Joined { session, .. } => Seen::Joined(session),
-            Input::Command {
-                session, command, ..
-            } => Seen::Command(session, command),
-            Input::Left {
-                session,
-                code,
-                cause,
-                ..
-            } => Seen::Left(session, code, cause),
+            Input::Command { session, command, .. } => Seen::Command(session, command),
+            Input::Left { session, code, cause, .. } => Seen::Left(session, code, cause),
             other => unreachable!("{:?}", std::mem::discriminant(&other)),
         })
         .collect()
 }
 
 pub(crate) fn steps(session: SessionId, numbers: std::ops::Range<u32>) -> Vec<Seen> {
-    numbers
-        .map(|number| Seen::Command(session, Commands::Step(Step(number))))
-        .collect()
+    numbers.map(|number| Seen::Command(session, Commands::Step(Step(number)))).collect()
 }
 
 pub(crate) fn closed_by_server(session: SessionId, code: CloseCode) -> [Seen; 1] {
@@ -200,9 +189,7 @@ impl From<Incoming<Events>> for Heard {
 }
 
 pub(crate) fn notes(numbers: std::ops::Range<u32>) -> Vec<Heard> {
-    numbers
-        .map(|number| Heard::Event(Events::Note(Note(number))))
-        .collect()
+    numbers.map(|number| Heard::Event(Events::Note(Note(number)))).collect()
 }
 
 /// A real client on the in-process link, whose `Joined` has been taken.
@@ -221,9 +208,7 @@ pub(crate) async fn player_from(
 
 pub(crate) async fn heard_by(player: &mut Player) -> Vec<Heard> {
     settle().await;
-    std::iter::from_fn(|| player.try_recv().ok()?)
-        .map(Heard::from)
-        .collect()
+    std::iter::from_fn(|| player.try_recv().ok()?).map(Heard::from).collect()
 }
 
 pub(crate) fn refusal(outcome: Result<Player, ConnectError>) -> Closed {
@@ -292,15 +277,12 @@ impl Peer {
 
     /// Acknowledges every frame that it has read.
     pub(crate) async fn acknowledge(&mut self) {
-        self.send(&numbered(ACK, self.core.stats().frames as u32))
-            .await;
+        self.send(&numbered(ACK, self.core.stats().frames as u32)).await;
     }
 
     /// What the real decoder makes of the frames that it has read.
     pub(crate) fn heard(&mut self) -> Vec<Heard> {
-        std::iter::from_fn(|| self.core.next_incoming().ok()?)
-            .map(Heard::from)
-            .collect()
+        std::iter::from_fn(|| self.core.next_incoming().ok()?).map(Heard::from).collect()
     }
 
     /// Reads to the end of the stream, whose last message must be a `KICK`, and ends its own side.
@@ -337,10 +319,7 @@ impl Log {
     /// Takes the lines that are at least as severe as `level`.
     pub(crate) fn take(&self, level: Level) -> Vec<String> {
         let lines = std::mem::take(&mut *self.0.lock().unwrap()).into_iter();
-        lines
-            .filter(|line| line.0 <= level)
-            .map(|line| line.1)
-            .collect()
+        lines.filter(|line| line.0 <= level).map(|line| line.1).collect()
     }
 }
 

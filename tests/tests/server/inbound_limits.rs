@@ -39,17 +39,10 @@ async fn a_message_over_the_limit_is_refused_on_its_prefix() {
 #[tokio::test(start_paused = true)]
 async fn a_token_counts_towards_the_size_of_its_message() {
     let hub = game(Config::default());
-    let connect = |len| {
-        Player::builder()
-            .token(vec![0; len])
-            .connect_local(hub.acceptor())
-    };
+    let connect = |len| Player::builder().token(vec![0; len]).connect_local(hub.acceptor());
     let room = MAX_MESSAGE - HELLO.len();
     connect(room).await.unwrap();
-    assert_eq!(
-        refusal(connect(room + 1).await).code,
-        CloseCode::MESSAGE_TOO_LARGE
-    );
+    assert_eq!(refusal(connect(room + 1).await).code, CloseCode::MESSAGE_TOO_LARGE);
 }
 
 #[tokio::test(start_paused = true)]
@@ -95,9 +88,7 @@ async fn the_rate_can_be_kept_up_but_not_passed() {
 
 #[tokio::test(start_paused = true)]
 async fn an_answer_is_free_only_if_it_is_new_and_bare() {
-    let config = Config::default()
-        .max_message_bytes(256)
-        .max_inbound_bytes_per_second(256);
+    let config = Config::default().max_message_bytes(256).max_inbound_bytes_per_second(256);
     for (len, repeated, served) in [(5, false, true), (5, true, false), (200, false, false)] {
         let mut hub = game(config.clone());
         let mut peer = Peer::join(&mut hub).await;
@@ -105,8 +96,7 @@ async fn an_answer_is_free_only_if_it_is_new_and_bare() {
             hub.emit(&Note(0));
             hub.tick();
             settle().await;
-            peer.send(&padded(ACK, if repeated { 1 } else { frames }, len))
-                .await;
+            peer.send(&padded(ACK, if repeated { 1 } else { frames }, len)).await;
         }
         if served {
             assert!(is_served(&mut peer).await);
@@ -126,17 +116,11 @@ async fn silence_closes_a_session_at_its_limit() {
 
     // Part of a message is not a word.
     sleep(ms(10_000)).await;
-    peer.stream
-        .write_all(&[9, 0, 0, 0, COMMANDS])
-        .await
-        .unwrap();
+    peer.stream.write_all(&[9, 0, 0, 0, COMMANDS]).await.unwrap();
     assert_eq!(peer.recv().await.unwrap()[0], KICK);
     assert_eq!(last_word.elapsed(), ms(20_000));
     sleep(ms(3001)).await;
-    assert_eq!(
-        inputs(&mut hub),
-        closed_by_server(peer.session(), CloseCode::SILENT)
-    );
+    assert_eq!(inputs(&mut hub), closed_by_server(peer.session(), CloseCode::SILENT));
 }
 
 #[tokio::test(start_paused = true)]
@@ -155,16 +139,10 @@ async fn a_client_closes_when_the_server_is_silent() {
     let welcome = port.welcome();
     server.write_u32_le(welcome.len() as u32).await.unwrap();
     server.write_all(&welcome).await.unwrap();
-    let mut player = Player::builder()
-        .connect(subs_runtime::tcp::link(stream))
-        .await
-        .unwrap();
+    let mut player = Player::builder().connect(subs_runtime::tcp::link(stream)).await.unwrap();
     let start = Instant::now();
     let closed = player.recv().await.unwrap_err();
-    assert_eq!(
-        (closed.code, closed.cause),
-        (CloseCode::SILENT, CloseCause::Client)
-    );
+    assert_eq!((closed.code, closed.cause), (CloseCode::SILENT, CloseCause::Client));
     assert_eq!(start.elapsed(), ms(30_000));
 }
 

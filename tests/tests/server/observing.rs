@@ -42,12 +42,8 @@ async fn both_sides_measure_the_round_trip_with_no_tick() {
     let player = Player::builder().connect(tcp::link(client)).await.unwrap();
     inputs(&mut hub);
 
-    let times = || {
-        (
-            hub.session_stats(player.session()).unwrap().round_trip,
-            player.stats().round_trip,
-        )
-    };
+    let times =
+        || (hub.session_stats(player.session()).unwrap().round_trip, player.stats().round_trip);
     assert_eq!(times(), (None, None));
     for wait in [81, 5000] {
         sleep(ms(wait)).await;
@@ -96,16 +92,7 @@ async fn totals_agree_for_the_hub_each_session_each_type_and_the_client() {
     }
 
     let by_type: Vec<_> = (hub.event_stats()[..4].iter())
-        .map(|of| {
-            (
-                of.name,
-                of.emitted,
-                of.dropped,
-                of.delivered,
-                of.bytes,
-                of.lost,
-            )
-        })
+        .map(|of| (of.name, of.emitted, of.dropped, of.delivered, of.bytes, of.lost))
         .collect();
     let expected = [
         ("Note", 11, 0, 12, 60, 2),
@@ -114,46 +101,25 @@ async fn totals_agree_for_the_hub_each_session_each_type_and_the_client() {
         ("Blob", 10, 10, 0, 0, 0),
     ];
     assert_eq!(by_type, expected);
-    let [drops] = hub.drop_stats() else {
-        panic!("{:?}", hub.drop_stats())
-    };
-    assert!(matches!(
-        drops.cause,
-        DropCause::Unfit { field: "bytes", .. }
-    ));
+    let [drops] = hub.drop_stats() else { panic!("{:?}", hub.drop_stats()) };
+    assert!(matches!(drops.cause, DropCause::Unfit { field: "bytes", .. }));
 
-    let (sent, got) = (
-        hub.session_stats(healthy.session()).unwrap().traffic,
-        healthy.stats(),
-    );
+    let (sent, got) = (hub.session_stats(healthy.session()).unwrap().traffic, healthy.stats());
     assert_eq!(
-        (
-            sent.routed,
-            sent.delivered,
-            sent.snapshots_delivered,
-            sent.skips
-        ),
+        (sent.routed, sent.delivered, sent.snapshots_delivered, sent.skips),
         (21, 21, 10, 0)
     );
-    assert_eq!(
-        (got.events + got.snapshots, got.frames, got.bytes),
-        (31, sent.frames, sent.bytes)
-    );
+    assert_eq!((got.events + got.snapshots, got.frames, got.bytes), (31, sent.frames, sent.bytes));
 
     let stats = hub.session_stats(slow.session()).unwrap();
     let held = stats.traffic;
-    assert_eq!(
-        (held.routed, held.delivered, held.lost, stats.waiting),
-        (21, 1, 2, 18)
-    );
+    assert_eq!((held.routed, held.delivered, held.lost, stats.waiting), (21, 1, 2, 18));
     assert_eq!((held.skips, held.snapshots_cut), (10, 10));
 
     let gone = slow.session();
     drop(slow);
     settle().await;
-    let Some(Input::Left { stats, .. }) = hub.next_input() else {
-        panic!("nobody left")
-    };
+    let Some(Input::Left { stats, .. }) = hub.next_input() else { panic!("nobody left") };
     assert_eq!((stats.traffic.abandoned, stats.waiting), (18, 0));
     assert_eq!(hub.session_stats(gone), None);
 
@@ -161,12 +127,7 @@ async fn totals_agree_for_the_hub_each_session_each_type_and_the_client() {
     assert_eq!((all.sessions, all.emitted, all.dropped), (1, 41, 10));
     let traffic = all.traffic;
     assert_eq!(
-        (
-            traffic.routed,
-            traffic.delivered,
-            traffic.lost,
-            traffic.abandoned
-        ),
+        (traffic.routed, traffic.delivered, traffic.lost, traffic.abandoned),
         (42, 22, 2, 18)
     );
     assert_eq!(traffic.bytes, sent.bytes + held.bytes);
@@ -187,10 +148,8 @@ fn the_games_mistakes_are_logged_once_a_second_with_exact_counts() {
     let lines = log.take(Level::TRACE);
     assert_eq!(lines.len(), 6, "{lines:#?}");
     for (lines, ticks) in lines.chunks(2).zip([1, 30, 14]) {
-        let dropped = format!(
-            "WARN events dropped event=\"Blob\" count={} cause=field `bytes`",
-            2 * ticks
-        );
+        let dropped =
+            format!("WARN events dropped event=\"Blob\" count={} cause=field `bytes`", 2 * ticks);
         assert!(lines[0].starts_with(&dropped), "{lines:#?}");
         assert!(
             lines[1].starts_with("WARN calls ignored")
@@ -234,8 +193,7 @@ async fn a_peers_text_stays_escaped_and_its_token_stays_out() {
     let mut hub = game(Config::default());
 
     let mut peer = Peer::join(&mut hub).await;
-    peer.send(&[&[BYE, 0xe8, 3], FORGERY.as_bytes()].concat())
-        .await;
+    peer.send(&[&[BYE, 0xe8, 3], FORGERY.as_bytes()].concat()).await;
     drop(peer);
     settle().await;
     assert!(matches!(hub.next_input(), Some(Input::Left { reason, .. }) if reason == FORGERY));
@@ -244,12 +202,7 @@ async fn a_peers_text_stays_escaped_and_its_token_stays_out() {
         tracing::debug!(?applicant);
         Err(Refusal::new(CloseCode::UNAUTHORIZED, FORGERY))
     });
-    let closed = refusal(
-        Player::builder()
-            .token([211; 8])
-            .connect_local(echoing)
-            .await,
-    );
+    let closed = refusal(Player::builder().token([211; 8]).connect_local(echoing).await);
     assert!(closed.to_string().ends_with(ESCAPED));
 
     let opening = async {
@@ -259,10 +212,6 @@ async fn a_peers_text_stays_escaped_and_its_token_stays_out() {
     hub.acceptor().serve_opening(opening).await;
 
     let lines = log.take(Level::TRACE);
-    assert_eq!(
-        lines.iter().filter(|line| line.contains(ESCAPED)).count(),
-        3,
-        "{lines:#?}"
-    );
+    assert_eq!(lines.iter().filter(|line| line.contains(ESCAPED)).count(), 3, "{lines:#?}");
     assert!(!lines.concat().contains(char::is_control) && !lines.concat().contains("211"));
 }

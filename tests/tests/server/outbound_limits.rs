@@ -29,11 +29,7 @@ async fn catch_up(hub: &mut Game, peer: &mut Peer) -> Vec<Heard> {
 async fn a_frame_is_filled_to_its_cap_and_the_rest_waits() {
     // The headers take 10 bytes.
     for (count, frames) in [(1000, &[5010][..]), (1001, &[5010, 15])] {
-        let mut hub = game(
-            Config::default()
-                .max_snapshot_bytes(2003)
-                .max_frame_bytes(5010),
-        );
+        let mut hub = game(Config::default().max_snapshot_bytes(2003).max_frame_bytes(5010));
         let mut peer = Peer::join(&mut hub).await;
         (0..count).for_each(|number| hub.emit(&Note(number)));
         let mut lens = Vec::new();
@@ -76,11 +72,8 @@ async fn an_event_waits_for_as_many_ticks_as_the_log_has() {
 
 #[tokio::test(start_paused = true)]
 async fn a_stall_must_last_for_its_limit_both_in_ticks_and_on_the_clock() {
-    for (ticks, millis, closes) in [
-        (299, 10_001, false),
-        (5000, 9_998, false),
-        (300, 10_001, true),
-    ] {
+    for (ticks, millis, closes) in [(299, 10_001, false), (5000, 9_998, false), (300, 10_001, true)]
+    {
         let mut hub = game(Config::default());
         let mut peer = lagging_peer(&mut hub).await;
         sleep(ms(millis)).await;
@@ -88,10 +81,7 @@ async fn a_stall_must_last_for_its_limit_both_in_ticks_and_on_the_clock() {
         (0..ticks).for_each(|_| assert_eq!(hub.tick().traffic.skips, 1));
         if closes {
             assert_eq!(peer.kicked().await.code, CloseCode::STALLED);
-            assert_eq!(
-                inputs(&mut hub),
-                closed_by_server(peer.session(), CloseCode::STALLED)
-            );
+            assert_eq!(inputs(&mut hub), closed_by_server(peer.session(), CloseCode::STALLED));
             assert_eq!(hub.stats().traffic.abandoned, 1);
         } else {
             let heard = catch_up(&mut hub, &mut peer).await;
@@ -113,10 +103,7 @@ async fn a_peer_that_acknowledges_blindly_and_reads_nothing_is_closed_as_stalled
             peer.send(&numbered(ACK, 1)).await;
         }
     }
-    assert_eq!(
-        inputs(&mut hub),
-        closed_by_server(peer.session(), CloseCode::STALLED)
-    );
+    assert_eq!(inputs(&mut hub), closed_by_server(peer.session(), CloseCode::STALLED));
 }
 
 #[tokio::test(start_paused = true)]
@@ -129,9 +116,8 @@ async fn the_reliable_backlog_holds_its_limit_and_one_more_closes_the_session() 
             hub.tick();
         }
         if count == 100 {
-            let receipts: Vec<_> = (0..count)
-                .map(|n| Heard::Event(Events::Receipt(Receipt(n))))
-                .collect();
+            let receipts: Vec<_> =
+                (0..count).map(|n| Heard::Event(Events::Receipt(Receipt(n)))).collect();
             assert_eq!(catch_up(&mut hub, &mut peer).await, receipts);
         } else {
             peer.kicked().await;
@@ -156,13 +142,8 @@ async fn each_worker_may_emit_its_limit_in_each_tick() {
         assert_eq!(hub.tick().dropped, dropped);
         assert_eq!(heard_by(&mut player).await, notes(0..20));
     }
-    let [drops] = hub.drop_stats() else {
-        panic!("{:?}", hub.drop_stats())
-    };
-    assert_eq!(
-        (drops.event, drops.cause, drops.count),
-        ("Note", DropCause::BufferFull, 1)
-    );
+    let [drops] = hub.drop_stats() else { panic!("{:?}", hub.drop_stats()) };
+    assert_eq!((drops.event, drops.cause, drops.count), ("Note", DropCause::BufferFull, 1));
 }
 
 #[tokio::test(start_paused = true)]
@@ -220,17 +201,11 @@ async fn a_kicked_peer_has_until_the_close_timeout_to_read() {
     assert_eq!(inputs(&mut hub), []);
     in_time.kicked().await;
     assert_eq!(in_time.heard(), [Heard::Event(Events::Blob(blob(2000)))]);
-    assert_eq!(
-        inputs(&mut hub),
-        closed_by_server(in_time.session(), CloseCode::KICKED)
-    );
+    assert_eq!(inputs(&mut hub), closed_by_server(in_time.session(), CloseCode::KICKED));
 
     let late = kick(&mut hub).await;
     sleep(ms(3001)).await;
-    assert_eq!(
-        inputs(&mut hub),
-        closed_by_server(late.session(), CloseCode::KICKED)
-    );
+    assert_eq!(inputs(&mut hub), closed_by_server(late.session(), CloseCode::KICKED));
 }
 
 #[tokio::test(start_paused = true)]
@@ -245,8 +220,5 @@ async fn talking_does_not_put_off_the_close_timeout() {
     }
     assert_eq!(inputs(&mut hub), []);
     sleep(ms(4)).await;
-    assert_eq!(
-        inputs(&mut hub),
-        closed_by_server(peer.session(), CloseCode::KICKED)
-    );
+    assert_eq!(inputs(&mut hub), closed_by_server(peer.session(), CloseCode::KICKED));
 }

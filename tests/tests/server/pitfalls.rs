@@ -27,10 +27,7 @@ async fn a_pong_a_loss_count_and_a_kick_wait_for_a_full_send_path() {
     let kinds: Vec<_> = messages.iter().map(|message| message[0]).collect();
     assert_eq!(kinds, [TICK, PONG, TICK, KICK]);
     assert_eq!(messages[1], numbered(PONG, 77));
-    assert_eq!(
-        peer.heard()[1..],
-        [vec![Heard::Lost(4)], notes(4..12)].concat()
-    );
+    assert_eq!(peer.heard()[1..], [vec![Heard::Lost(4)], notes(4..12)].concat());
 }
 
 #[tokio::test(start_paused = true)]
@@ -136,9 +133,7 @@ async fn catch_up_ticks_after_a_pause_close_nobody() {
     }
     settle().await;
     hub.tick();
-    let receipts: Vec<_> = (0..450)
-        .map(|n| Heard::Event(Events::Receipt(Receipt(n))))
-        .collect();
+    let receipts: Vec<_> = (0..450).map(|n| Heard::Event(Events::Receipt(Receipt(n)))).collect();
     assert_eq!(heard_by(&mut player).await, receipts);
     assert_eq!(inputs(&mut hub), []);
 }

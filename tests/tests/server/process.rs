@@ -26,12 +26,7 @@ fn alone(test: impl Future<Output = ()>) {
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock();
     let mut runtime = tokio::runtime::Builder::new_current_thread();
-    runtime
-        .enable_all()
-        .start_paused(true)
-        .build()
-        .unwrap()
-        .block_on(test);
+    runtime.enable_all().start_paused(true).build().unwrap().block_on(test);
 }
 
 #[cfg(unix)]
@@ -42,9 +37,7 @@ fn running_out_of_file_descriptors_neither_ends_nor_spins_the_listener() {
     alone(async {
         let log = Log::capture();
         let mut hub = game(Config::default());
-        let listener = subs_runtime::tcp::listen("127.0.0.1:0", hub.acceptor())
-            .await
-            .unwrap();
+        let listener = subs_runtime::tcp::listen("127.0.0.1:0", hub.acceptor()).await.unwrap();
         // Blocking, so that the listener has no turn before the descriptors are gone.
         let stream = std::net::TcpStream::connect(listener.local_addr()).unwrap();
         let (soft, hard) = NOFILE.get().unwrap();
@@ -69,16 +62,10 @@ fn running_out_of_file_descriptors_neither_ends_nor_spins_the_listener() {
         stream.set_nonblocking(true).unwrap();
         let link = subs_runtime::tcp::link(tokio::net::TcpStream::from_std(stream).unwrap());
         let patient = Player::builder().connect(link).await.unwrap();
-        let later = Player::builder()
-            .connect_tcp(listener.local_addr())
-            .await
-            .unwrap();
+        let later = Player::builder().connect_tcp(listener.local_addr()).await.unwrap();
         assert_eq!(
             inputs(&mut hub),
-            [
-                Seen::Joined(patient.session()),
-                Seen::Joined(later.session())
-            ]
+            [Seen::Joined(patient.session()), Seen::Joined(later.session())]
         );
     });
 }
@@ -124,14 +111,8 @@ fn a_client_that_answers_pings_and_reads_nothing_costs_flat_memory_that_is_freed
             }
         }
         assert!(heap[10] > 42_000, "it holds a frame");
-        assert!(
-            heap.iter().all(|&bytes| bytes <= heap[10] + NOISE),
-            "{heap:?}"
-        );
-        assert_eq!(
-            inputs(&mut hub),
-            closed_by_server(peer.session(), CloseCode::STALLED)
-        );
+        assert!(heap.iter().all(|&bytes| bytes <= heap[10] + NOISE), "{heap:?}");
+        assert_eq!(inputs(&mut hub), closed_by_server(peer.session(), CloseCode::STALLED));
         drop((peer, heap));
         let left = heap_bytes() - before;
         assert!(left < NOISE, "{left} bytes were not freed");
@@ -148,14 +129,8 @@ fn a_stalled_session_holds_at_most_a_frame_its_log_references_and_its_backlog() 
             busy_tick(&mut hub, 200).await;
             peak = peak.max(heap_bytes() - before);
         }
-        assert_eq!(
-            inputs(&mut hub),
-            closed_by_server(peer.session(), CloseCode::BACKLOG_OVERFLOW)
-        );
+        assert_eq!(inputs(&mut hub), closed_by_server(peer.session(), CloseCode::BACKLOG_OVERFLOW));
         let (frame, references, backlog) = (64 << 10, 8 * 500 * 4, 256 << 10);
-        assert!(
-            (backlog..=frame + references + backlog).contains(&peak),
-            "it held {peak} bytes"
-        );
+        assert!((backlog..=frame + references + backlog).contains(&peak), "it held {peak} bytes");
     });
 }

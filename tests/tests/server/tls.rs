@@ -10,17 +10,11 @@ use crate::harness::*;
 
 async fn listen(hub: &Game, tls: &Tls) -> Listener {
     let tls = tls.clone();
-    tcp::listen_with("127.0.0.1:0", hub.acceptor(), move |stream| {
-        tls.accept(stream)
-    })
-    .await
-    .unwrap()
+    tcp::listen_with("127.0.0.1:0", hub.acceptor(), move |stream| tls.accept(stream)).await.unwrap()
 }
 
 async fn connect(listener: &Listener, tls: &Tls) -> Result<Player, ConnectError> {
-    Player::builder()
-        .connect_tcp_with(listener.local_addr(), |stream| tls.connect(stream))
-        .await
+    Player::builder().connect_tcp_with(listener.local_addr(), |stream| tls.connect(stream)).await
 }
 
 #[tokio::test]
@@ -29,10 +23,7 @@ async fn events_commands_and_the_kick_cross_tls() {
     let mut hub = game(Config::default());
     let listener = listen(&hub, &tls).await;
     let mut player = connect(&listener, &tls).await.unwrap();
-    assert!(matches!(
-        hub.next_input(),
-        Some(Input::Joined { peer: Some(_), .. })
-    ));
+    assert!(matches!(hub.next_input(), Some(Input::Joined { peer: Some(_), .. })));
 
     player.send(&Step(0)).unwrap();
     let arriving = async {
@@ -58,10 +49,7 @@ async fn events_commands_and_the_kick_cross_tls() {
     }
     assert_eq!(player.recv().await.unwrap_err().reason, "goodbye");
     hub.shutdown().await;
-    assert_eq!(
-        inputs(&mut hub),
-        closed_by_server(player.session(), CloseCode::KICKED)
-    );
+    assert_eq!(inputs(&mut hub), closed_by_server(player.session(), CloseCode::KICKED));
 }
 
 #[tokio::test]
@@ -70,10 +58,7 @@ async fn a_client_without_tls_or_without_trust_fails_and_the_listener_goes_on() 
     let mut hub = game(Config::default());
     let listener = listen(&hub, &tls).await;
 
-    Player::builder()
-        .connect_tcp(listener.local_addr())
-        .await
-        .unwrap_err();
+    Player::builder().connect_tcp(listener.local_addr()).await.unwrap_err();
     let error = connect(&listener, &distrustful).await.unwrap_err();
     assert!(error.to_string().contains("certificate"), "{error}");
 
@@ -85,12 +70,7 @@ async fn a_client_without_tls_or_without_trust_fails_and_the_listener_goes_on() 
 async fn a_tls_handshake_that_never_starts_runs_into_the_handshake_timeout() {
     let hub = game(Config::default().handshake_timeout(ms(20)));
     let listener = listen(&hub, &Tls::self_signed()).await;
-    let mut mute = tokio::net::TcpStream::connect(listener.local_addr())
-        .await
-        .unwrap();
+    let mut mute = tokio::net::TcpStream::connect(listener.local_addr()).await.unwrap();
     let read = tokio::time::timeout(PATIENCE, mute.read(&mut [0])).await;
-    assert_eq!(
-        (read.unwrap().unwrap(), hub.stats().failed_handshakes),
-        (0, 1)
-    );
+    assert_eq!((read.unwrap().unwrap(), hub.stats().failed_handshakes), (0, 1));
 }

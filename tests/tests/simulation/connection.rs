@@ -97,12 +97,7 @@ impl Connection {
     }
 
     pub(crate) fn on_joined(&mut self, session: SessionId, tick: u64) {
-        assert_eq!(
-            self.session.replace(session),
-            None,
-            "#{} joined twice",
-            self.id
-        );
+        assert_eq!(self.session.replace(session), None, "#{} joined twice", self.id);
         self.first_tick = tick;
         self.trace.count(Seen::Session, true);
     }
@@ -134,10 +129,7 @@ impl Connection {
             self.routed += fresh.len() as u64;
             self.to_come.extend(fresh);
         }
-        assert_eq!(
-            traffic.routed, self.routed,
-            "#{id}: the hub and the model route differently"
-        );
+        assert_eq!(traffic.routed, self.routed, "#{id}: the hub and the model route differently");
         self.is_cut_off |= matches!(self.parting, Some(Parting::Kick | Parting::Shutdown));
     }
 
@@ -154,12 +146,7 @@ impl Connection {
             }
             Incoming::State { tick, bytes, .. } => {
                 let last_frame = self.last_state.replace(tick).unwrap_or(u64::MAX);
-                assert_eq!(
-                    bytes[..],
-                    last_frame.to_le_bytes(),
-                    "#{}: a state never came",
-                    self.id
-                );
+                assert_eq!(bytes[..], last_frame.to_le_bytes(), "#{}: a state never came", self.id);
                 self.trace.count(Seen::State, true);
             }
             other => panic!("unexpected {other:?}"),
@@ -176,15 +163,8 @@ impl Connection {
             Events::Motion(motion) => (motion.serial, &motion.padding[..]),
         };
         let original = &emitted[serial as usize];
-        assert_eq!(
-            tick, original.tick,
-            "#{id}: event {serial} has another's tick"
-        );
-        assert_eq!(
-            bytes,
-            padding(serial, original.padding),
-            "#{id}: event {serial} is damaged"
-        );
+        assert_eq!(tick, original.tick, "#{id}: event {serial} has another's tick");
+        assert_eq!(bytes, padding(serial, original.padding), "#{id}: event {serial} is damaged");
         self.trace.observe((id, serial));
         if let Events::Motion(_) = event {
             return self.on_snapshot(serial, tick);
@@ -222,10 +202,7 @@ impl Connection {
         if tick > self.newest_snapshot {
             self.snapshots.clear();
         }
-        assert!(
-            !self.snapshots.contains(&serial),
-            "#{id}: snapshot {serial} came twice"
-        );
+        assert!(!self.snapshots.contains(&serial), "#{id}: snapshot {serial} came twice");
         self.snapshots.push(serial);
         self.newest_snapshot = tick;
         self.trace.count(Seen::Snapshot, true);
@@ -236,19 +213,11 @@ impl Connection {
         let id = self.id;
         let Some((code, cause, reason, stats)) = &self.left else {
             assert_eq!(self.session, None, "#{id} has a `Joined` and no `Left`");
-            assert!(
-                self.is_harmed,
-                "healthy #{id} never joined: {:?}",
-                self.closed
-            );
+            assert!(self.is_harmed, "healthy #{id} never joined: {:?}", self.closed);
             return self.trace.count(Seen::FailedHandshake, true);
         };
         let traffic = stats.traffic;
-        assert_eq!(
-            (traffic.routed, stats.waiting),
-            (self.routed, 0),
-            "#{id} at its `Left`"
-        );
+        assert_eq!((traffic.routed, stats.waiting), (self.routed, 0), "#{id} at its `Left`");
         assert_eq!(
             traffic.routed,
             traffic.delivered + traffic.lost + traffic.abandoned,
@@ -259,30 +228,14 @@ impl Connection {
             "#{id} got {} events: {stats:?}",
             self.received
         );
-        assert!(
-            self.told_lost <= traffic.lost,
-            "#{id} was told of {}: {stats:?}",
-            self.told_lost
-        );
-        assert!(
-            self.orders_taken <= self.orders_sent,
-            "#{id}: a command that was never sent"
-        );
+        assert!(self.told_lost <= traffic.lost, "#{id} was told of {}: {stats:?}", self.told_lost);
+        assert!(self.orders_taken <= self.orders_sent, "#{id}: a command that was never sent");
 
-        let heard = self
-            .closed
-            .as_ref()
-            .map(|closed| (closed.code, closed.cause, &closed.reason));
-        let is_blamed = [
-            CloseCode::PROTOCOL_ERROR,
-            CloseCode::MESSAGE_TOO_LARGE,
-            CloseCode::RATE_EXCEEDED,
-        ]
-        .contains(code);
-        assert!(
-            self.is_garbled || !is_blamed,
-            "#{id} kept to the protocol, but: {reason:?}"
-        );
+        let heard = self.closed.as_ref().map(|closed| (closed.code, closed.cause, &closed.reason));
+        let is_blamed =
+            [CloseCode::PROTOCOL_ERROR, CloseCode::MESSAGE_TOO_LARGE, CloseCode::RATE_EXCEEDED]
+                .contains(code);
+        assert!(self.is_garbled || !is_blamed, "#{id} kept to the protocol, but: {reason:?}");
         if !self.is_harmed {
             let expected = match self.parting {
                 Some(Parting::Kick) => (KICK_CODE, CloseCause::Server),
@@ -290,11 +243,7 @@ impl Connection {
                 Some(Parting::Leave) => (CloseCode::NORMAL, CloseCause::Client),
                 None => panic!("healthy #{id} was closed: {code} {reason:?}"),
             };
-            assert_eq!(
-                (*code, *cause),
-                expected,
-                "healthy #{id} was closed: {reason:?}"
-            );
+            assert_eq!((*code, *cause), expected, "healthy #{id} was closed: {reason:?}");
             if self.parting == Some(Parting::Leave) {
                 assert_eq!(
                     self.orders_taken, self.orders_sent,
@@ -306,35 +255,22 @@ impl Connection {
                     Some((*code, *cause, reason)),
                     "healthy #{id} did not get its `KICK`"
                 );
-                assert_eq!(
-                    traffic.abandoned, 0,
-                    "healthy #{id} did not get its last events"
-                );
+                assert_eq!(traffic.abandoned, 0, "healthy #{id} did not get its last events");
             }
         }
 
         // Before a `KICK` of the hub's own comes all that the hub has handed to the link, unless
         // the link was held up for half of the close timeout.
         let is_cut_short = self.is_harmed && self.held_steps >= CLOSE_STEPS / 2;
-        let by_the_hub = [
-            KICK_CODE,
-            CloseCode::SHUTDOWN,
-            CloseCode::STALLED,
-            CloseCode::BACKLOG_OVERFLOW,
-        ];
+        let by_the_hub =
+            [KICK_CODE, CloseCode::SHUTDOWN, CloseCode::STALLED, CloseCode::BACKLOG_OVERFLOW];
         if let Some((heard, CloseCause::Server, _)) = heard
             && !self.is_garbled
         {
             assert_eq!(heard, *code, "#{id}: the two ends disagree");
             if by_the_hub.contains(code) && !is_cut_short {
-                assert_eq!(
-                    self.received, traffic.delivered,
-                    "#{id}: a delivered event never came"
-                );
-                assert_eq!(
-                    self.told_lost, traffic.lost,
-                    "#{id} was told of too few losses"
-                );
+                assert_eq!(self.received, traffic.delivered, "#{id}: a delivered event never came");
+                assert_eq!(self.told_lost, traffic.lost, "#{id} was told of too few losses");
                 let is_owed = |serial: &u32| emitted[*serial as usize].is_reliable;
                 assert!(
                     traffic.abandoned > 0 || !self.to_come.iter().any(is_owed),
@@ -354,14 +290,8 @@ impl Connection {
             (Seen::AbandonedEvent, stats.traffic.abandoned),
             (Seen::ClosedStalled, (code == CloseCode::STALLED).into()),
             (Seen::ClosedSilent, (code == CloseCode::SILENT).into()),
-            (
-                Seen::ClosedOverflow,
-                (code == CloseCode::BACKLOG_OVERFLOW).into(),
-            ),
-            (
-                Seen::ClosedMalformed,
-                (code == CloseCode::PROTOCOL_ERROR).into(),
-            ),
+            (Seen::ClosedOverflow, (code == CloseCode::BACKLOG_OVERFLOW).into()),
+            (Seen::ClosedMalformed, (code == CloseCode::PROTOCOL_ERROR).into()),
             (Seen::ClosedBroken, (code == CloseCode::LINK_FAILED).into()),
         ] {
             self.trace.count(what, times);

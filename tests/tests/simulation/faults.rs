@@ -44,19 +44,8 @@ impl World {
         self.trace.tell(format_args!(
             "the server pauses for {steps_left} steps; its links too: {stops_links}"
         ));
-        self.trace.count(
-            if stops_links {
-                Seen::ProcessPause
-            } else {
-                Seen::GamePause
-            },
-            true,
-        );
-        self.pause = Some(Pause {
-            steps_left,
-            catch_up,
-            stops_links,
-        });
+        self.trace.count(if stops_links { Seen::ProcessPause } else { Seen::GamePause }, true);
+        self.pause = Some(Pause { steps_left, catch_up, stops_links });
     }
 
     /// Brings one fault on one player. The first player meets none that could excuse closing it.
@@ -90,11 +79,7 @@ impl World {
             Seen::Stall => {
                 for &direction in directions {
                     connection.path.set_stalled(direction, true);
-                    self.stalls.push(Stall {
-                        connection: id,
-                        direction,
-                        steps_left: steps,
-                    });
+                    self.stalls.push(Stall { connection: id, direction, steps_left: steps });
                 }
             }
             Seen::Nap => player.nap = steps,
@@ -116,9 +101,7 @@ impl World {
                 }
             }
             Seen::Kick if is_playing && connection.parting.is_none() => {
-                self.game
-                    .hub
-                    .kick(connection.session.unwrap(), KICK_CODE, KICK_REASON);
+                self.game.hub.kick(connection.session.unwrap(), KICK_CODE, KICK_REASON);
                 connection.parting = Some(Parting::Kick);
             }
             Seen::Leave
@@ -146,18 +129,14 @@ impl World {
             _ => is_harmful,
         };
         self.trace.count(fault, true);
-        self.trace.tell(format_args!(
-            "#{id} meets {fault:?} ({steps} steps, {directions:?})"
-        ));
+        self.trace.tell(format_args!("#{id} meets {fault:?} ({steps} steps, {directions:?})"));
     }
 
     pub(crate) fn age_stalls(&mut self) {
         self.stalls.retain_mut(|stall| {
             stall.steps_left -= 1;
             if stall.steps_left == 0 {
-                self.connections[stall.connection]
-                    .path
-                    .set_stalled(stall.direction, false);
+                self.connections[stall.connection].path.set_stalled(stall.direction, false);
             }
             stall.steps_left > 0
         });
@@ -165,16 +144,10 @@ impl World {
 
     pub(crate) fn heal(&mut self) {
         self.trace.tell(format_args!("the faults heal"));
-        self.stalls
-            .iter_mut()
-            .for_each(|stall| stall.steps_left = 1);
+        self.stalls.iter_mut().for_each(|stall| stall.steps_left = 1);
         self.players.iter_mut().for_each(|player| player.nap = 0);
         // A stream that has had garbage in it cannot be mended, only replaced.
-        for connection in self
-            .connections
-            .iter()
-            .filter(|connection| connection.is_garbled)
-        {
+        for connection in self.connections.iter().filter(|connection| connection.is_garbled) {
             connection.path.reset();
         }
     }

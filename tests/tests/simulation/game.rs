@@ -66,23 +66,15 @@ impl Game {
         };
         while let Some(input) = self.hub.next_input() {
             match input {
-                Input::Joined {
-                    session, auth: id, ..
-                } => {
+                Input::Joined { session, auth: id, .. } => {
                     self.trace.tell(format_args!("#{id} joined as {session}"));
                     assert!(
-                        connections
-                            .iter()
-                            .all(|other| other.session != Some(session)),
+                        connections.iter().all(|other| other.session != Some(session)),
                         "{session:?} is used again"
                     );
                     connections[id].on_joined(session, self.hub.current_tick());
                 }
-                Input::Command {
-                    session,
-                    command: Commands::Order(order),
-                    ..
-                } => {
+                Input::Command { session, command: Commands::Order(order), .. } => {
                     let id = holder(connections, session);
                     self.trace.observe((id, "order", order.serial));
                     connections[id].on_order(&order);
@@ -90,17 +82,9 @@ impl Game {
                         self.send_parcel(&connections[id], true, 0);
                     }
                 }
-                Input::Left {
-                    session,
-                    code,
-                    cause,
-                    reason,
-                    stats,
-                    ..
-                } => {
+                Input::Left { session, code, cause, reason, stats, .. } => {
                     let id = holder(connections, session);
-                    self.trace
-                        .tell(format_args!("#{id} left: {code} {cause:?} {reason:?}"));
+                    self.trace.tell(format_args!("#{id} left: {code} {cause:?} {reason:?}"));
                     connections[id].left = Some((code, cause, reason, stats));
                 }
                 other => panic!("unexpected {other:?}"),
@@ -121,16 +105,13 @@ impl Game {
                 && self.rng.u8(..8) == 0
             {
                 let (point, radius) = (self.point(), f32::from(self.rng.u8(..60)));
-                self.hub
-                    .set_interest(session, Interest::around(point, radius));
+                self.hub.set_interest(session, Interest::around(point, radius));
                 connection.viewpoint = Some((point, radius));
             }
         }
         if self.sends_state {
             self.hub.tick_with_state(|_, block| {
-                block
-                    .write_all(&block.last_frame().unwrap_or(u64::MAX).to_le_bytes())
-                    .unwrap();
+                block.write_all(&block.last_frame().unwrap_or(u64::MAX).to_le_bytes()).unwrap();
             });
         } else {
             self.hub.tick();
@@ -144,9 +125,7 @@ impl Game {
         for _ in 0..self.rng.usize(..20) {
             self.emit_any(connections, MAX_PADDING);
         }
-        for connection in connections
-            .iter_mut()
-            .filter(|connection| connection.present().is_some())
+        for connection in connections.iter_mut().filter(|connection| connection.present().is_some())
         {
             connection.parting.get_or_insert(Parting::Shutdown);
         }
@@ -169,12 +148,8 @@ impl Game {
                     })
                 }
             };
-            let heard: Vec<u32> = self
-                .fresh
-                .iter()
-                .filter(|event| hears(event.1))
-                .map(|event| event.0)
-                .collect();
+            let heard: Vec<u32> =
+                self.fresh.iter().filter(|event| hears(event.1)).map(|event| event.0).collect();
             connection.on_tick(&heard, &self.hub.session_stats(session).unwrap());
         }
         self.fresh.clear();
@@ -187,13 +162,8 @@ impl Game {
     /// Gives the next serial number. A snapshot, being outside the order, has no `audience`.
     fn record(&mut self, audience: Option<Audience>, padding: usize, is_reliable: bool) -> u32 {
         let serial = self.emitted.len() as u32;
-        self.emitted.push(Emitted {
-            tick: self.hub.current_tick(),
-            padding,
-            is_reliable,
-        });
-        self.fresh
-            .extend(audience.map(|audience| (serial, audience)));
+        self.emitted.push(Emitted { tick: self.hub.current_tick(), padding, is_reliable });
+        self.fresh.extend(audience.map(|audience| (serial, audience)));
         serial
     }
 
@@ -207,10 +177,7 @@ impl Game {
             }
             4..6 => {
                 let serial = self.record(Some(Audience::All), len, false);
-                self.hub.emit(&Chatter {
-                    serial,
-                    padding: padding(serial, len),
-                });
+                self.hub.emit(&Chatter { serial, padding: padding(serial, len) });
             }
             6 => {
                 let serial = self.record(Some(Audience::All), 0, true);
@@ -223,10 +190,7 @@ impl Game {
             _ => {
                 let len = self.rng.usize(..=60);
                 let serial = self.record(None, len, false);
-                self.hub.emit(&Motion {
-                    serial,
-                    padding: padding(serial, len),
-                });
+                self.hub.emit(&Motion { serial, padding: padding(serial, len) });
             }
         }
     }
@@ -234,14 +198,7 @@ impl Game {
     pub(crate) fn send_parcel(&mut self, addressee: &Connection, is_answer: bool, len: usize) {
         if let Some(session) = addressee.session {
             let serial = self.record(Some(Audience::Only(addressee.id)), len, true);
-            self.hub.emit_to(
-                session,
-                &Parcel {
-                    serial,
-                    is_answer,
-                    padding: padding(serial, len),
-                },
-            );
+            self.hub.emit_to(session, &Parcel { serial, is_answer, padding: padding(serial, len) });
         }
     }
 }

@@ -28,10 +28,7 @@ const MAX_FAILURES: usize = 20;
 
 fn chosen_seeds() -> Option<Range<u64>> {
     let text = std::env::var("SUBS_SEEDS").ok()?;
-    let number = |text: &str| {
-        text.parse::<u64>()
-            .expect("SUBS_SEEDS is `17` or `0..1000`")
-    };
+    let number = |text: &str| text.parse::<u64>().expect("SUBS_SEEDS is `17` or `0..1000`");
     Some(match text.split_once("..") {
         Some((start, end)) => number(start)..number(end),
         None => number(&text)..number(&text) + 1,
@@ -46,9 +43,8 @@ fn simulate(plan: Plan) -> (Trace, Option<String>) {
         let runtime = runtime.enable_time().start_paused(true).build().unwrap();
         runtime.block_on(async { World::new(plan, trace.clone()).run().await });
     }));
-    let failure = outcome
-        .err()
-        .map(|panic| panic.downcast_ref::<String>().cloned().unwrap_or_default());
+    let failure =
+        outcome.err().map(|panic| panic.downcast_ref::<String>().cloned().unwrap_or_default());
     (trace, failure)
 }
 
@@ -73,10 +69,7 @@ fn the_promises_hold_under_faults() {
     assert!(failures.is_empty(), "rerun with\n{}", failures.join("\n"));
     for (total, what) in totals.into_iter().zip(Seen::ALL) {
         println!("{total:>12} {what:?}");
-        assert!(
-            total > 0 || chosen_seeds().is_some(),
-            "{what:?} never happened"
-        );
+        assert!(total > 0 || chosen_seeds().is_some(), "{what:?} never happened");
     }
 }
 
@@ -84,14 +77,7 @@ fn the_promises_hold_under_faults() {
 fn a_seed_gives_one_trace_on_both_routing_paths() {
     let mut digests = std::collections::BTreeSet::new();
     for seed in 0..12 {
-        let digest = |simd| {
-            simulate(Plan {
-                simd,
-                ..Plan::of(seed)
-            })
-            .0
-            .digest()
-        };
+        let digest = |simd| simulate(Plan { simd, ..Plan::of(seed) }).0.digest();
         let first = digest(true);
         assert_eq!(digest(true), first, "seed {seed}, run again");
         assert_eq!(digest(false), first, "seed {seed}, on the scalar path");
@@ -103,17 +89,11 @@ fn a_seed_gives_one_trace_on_both_routing_paths() {
 fn the_checks_catch_a_link_that_cheats() {
     for (sabotage, complaint) in [
         (Sabotage::SwallowFrame, "never came"),
-        (
-            Sabotage::RepeatFrame,
-            "out of order, repeated or not its own",
-        ),
+        (Sabotage::RepeatFrame, "out of order, repeated or not its own"),
         (Sabotage::UnderstateLoss, "was told of"),
     ] {
         let caught = (0..20).any(|seed| {
-            let (_, failure) = simulate(Plan {
-                sabotage: Some(sabotage),
-                ..Plan::of(seed)
-            });
+            let (_, failure) = simulate(Plan { sabotage: Some(sabotage), ..Plan::of(seed) });
             failure.is_some_and(|failure| failure.contains(complaint))
         });
         assert!(caught, "{sabotage:?} went unnoticed");

@@ -67,8 +67,7 @@ fn wake(waker: &mut Option<Waker>) {
 impl State {
     fn arrival(&mut self) -> Instant {
         let latency_ms = self.rng.u64(self.latency_ms / 3..=self.latency_ms);
-        self.trace
-            .count(Seen::LongestLatency, latency_ms == MAX_LATENCY_MS);
+        self.trace.count(Seen::LongestLatency, latency_ms == MAX_LATENCY_MS);
         Instant::now() + Duration::from_millis(latency_ms)
     }
 
@@ -138,12 +137,7 @@ impl Path {
     }
 
     fn end(&self, reads: Direction, writes: Direction) -> End {
-        End {
-            path: self.clone(),
-            reads,
-            writes,
-            alarm: Alarm::new(),
-        }
+        End { path: self.clone(), reads, writes, alarm: Alarm::new() }
     }
 
     pub(crate) fn set_stalled(&self, direction: Direction, is_stalled: bool) {
@@ -249,9 +243,7 @@ impl AsyncWrite for End {
             return Poll::Pending;
         }
         let mut bytes = Vec::with_capacity(slices.iter().map(|slice| slice.len()).sum());
-        slices
-            .iter()
-            .for_each(|slice| bytes.extend_from_slice(slice));
+        slices.iter().for_each(|slice| bytes.extend_from_slice(slice));
         let mut len = bytes.len().min(room);
         if len > 1 && state.rng.u8(..100) < state.split_percent {
             len = state.rng.usize(1..len);
@@ -297,21 +289,14 @@ impl DatagramSender for Path {
         let state = &mut *lock(&self.0);
         if state.rng.u8(..100) < state.loss_percent {
             let is_refused = state.rng.u8(..4) == 0;
-            state.trace.count(
-                if is_refused {
-                    Seen::RefusedDatagram
-                } else {
-                    Seen::LostDatagram
-                },
-                true,
-            );
+            state
+                .trace
+                .count(if is_refused { Seen::RefusedDatagram } else { Seen::LostDatagram }, true);
             return !is_refused;
         }
         let arrival = state.arrival();
         let place = state.datagrams.partition_point(|(due, _)| *due <= arrival);
-        state
-            .trace
-            .count(Seen::ReorderedDatagram, place < state.datagrams.len());
+        state.trace.count(Seen::ReorderedDatagram, place < state.datagrams.len());
         state.datagrams.insert(place, (arrival, datagram.to_vec()));
         if place == 0 {
             wake(&mut state.pipes[Direction::ToClient as usize].reader);
@@ -375,11 +360,7 @@ impl Freezer {
     }
 
     pub(crate) fn thaw(&self) {
-        lock(&self.0)
-            .take()
-            .into_iter()
-            .flatten()
-            .for_each(Waker::wake);
+        lock(&self.0).take().into_iter().flatten().for_each(Waker::wake);
     }
 
     pub(crate) async fn hold(self, task: impl Future<Output = ()>) {

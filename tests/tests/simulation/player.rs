@@ -44,10 +44,7 @@ impl Player {
             match task.await.unwrap() {
                 Ok(client) => self.presence = Presence::Online(client),
                 Err(ConnectError::Closed(closed)) => {
-                    trace.tell(format_args!(
-                        "#{} could not connect: {closed}",
-                        connection.id
-                    ));
+                    trace.tell(format_args!("#{} could not connect: {closed}", connection.id));
                     connection.closed = Some(closed);
                     self.presence = Presence::Offline;
                 }
@@ -84,11 +81,7 @@ impl Player {
             return;
         };
         let serial = connection.orders_sent;
-        match client.send(&Order {
-            serial,
-            wants_answer,
-            padding: padding(serial, len),
-        }) {
+        match client.send(&Order { serial, wants_answer, padding: padding(serial, len) }) {
             Ok(()) => {
                 connection.orders_sent += 1;
                 self.questions += u32::from(wants_answer);

@@ -14,23 +14,12 @@ type GameHub = Hub<Events, Commands>;
 
 /// A hub whose game has stood still for 10 s, while its client sent at half the inbound rate.
 async fn after_a_pause() -> (GameHub, GameClient) {
-    let config = Config::default()
-        .max_message_bytes(256)
-        .max_inbound_bytes_per_second(1280);
+    let config = Config::default().max_message_bytes(256).max_inbound_bytes_per_second(1280);
     let mut hub = GameHub::new(config).unwrap();
-    let client = GameClient::builder()
-        .connect_local(hub.acceptor())
-        .await
-        .unwrap();
+    let client = GameClient::builder().connect_local(hub.acceptor()).await.unwrap();
     assert!(matches!(hub.next_input(), Some(Input::Joined { .. })));
     for serial in 0..100 {
-        client
-            .send(&Order {
-                serial,
-                wants_answer: false,
-                padding: vec![0; 50],
-            })
-            .unwrap();
+        client.send(&Order { serial, wants_answer: false, padding: vec![0; 50] }).unwrap();
         sleep(STEP).await;
     }
     (hub, client)

@@ -43,11 +43,7 @@ pub(crate) enum Sabotage {
 
 impl Plan {
     pub(crate) fn of(seed: u64) -> Self {
-        Self {
-            seed,
-            simd: seed.is_multiple_of(2),
-            sabotage: None,
-        }
+        Self { seed, simd: seed.is_multiple_of(2), sabotage: None }
     }
 }
 
@@ -116,15 +112,9 @@ impl World {
                 if self.rng.u8(..100) < activity_percent {
                     self.connect_if_offline(index);
                     for _ in 0..self.rng.u8(1..=2) {
-                        let (player, len) = (
-                            &mut self.players[index],
-                            self.rng.usize(..=MAX_ORDER_PADDING),
-                        );
-                        player.order(
-                            &mut self.connections[player.connection.unwrap()],
-                            false,
-                            len,
-                        );
+                        let (player, len) =
+                            (&mut self.players[index], self.rng.usize(..=MAX_ORDER_PADDING));
+                        player.order(&mut self.connections[player.connection.unwrap()], false, len);
                     }
                 }
             }
@@ -176,9 +166,7 @@ impl World {
         self.age_stalls();
         for player in &mut self.players {
             if let Some(id) = player.connection {
-                player
-                    .read(&mut self.connections[id], &self.game.emitted, &self.trace)
-                    .await;
+                player.read(&mut self.connections[id], &self.game.emitted, &self.trace).await;
             }
         }
     }
@@ -188,19 +176,15 @@ impl World {
         if !matches!(player.presence, Presence::Offline) {
             return;
         }
-        self.trace
-            .tell(format_args!("player {index} connects as #{id}"));
-        self.trace
-            .count(Seen::Reconnect, player.connection.is_some());
+        self.trace.tell(format_args!("player {index} connects as #{id}"));
+        self.trace.count(Seen::Reconnect, player.connection.is_some());
         let path = Path::new(self.rng.fork(), self.trace.clone());
         let admission = Duration::from_millis(self.rng.u64(..2) * 150);
         let acceptor = self.game.hub.acceptor_with(move |_| async move {
             sleep(admission).await;
             Ok(id)
         });
-        self.tasks.push(tokio::spawn(
-            self.freezer.clone().hold(acceptor.serve(path.server_end())),
-        ));
+        self.tasks.push(tokio::spawn(self.freezer.clone().hold(acceptor.serve(path.server_end()))));
         let has_small_inbox = self.rng.bool();
         let client = GameClient::builder()
             .max_inbox_bytes(if has_small_inbox { 1024 } else { 1 << 20 })
@@ -214,8 +198,7 @@ impl World {
             has_small_inbox,
             ..Player::default()
         };
-        self.connections
-            .push(Connection::new(id, path, self.trace.clone()));
+        self.connections.push(Connection::new(id, path, self.trace.clone()));
     }
 
     async fn recover(&mut self) {
@@ -242,18 +225,9 @@ impl World {
 
     async fn stay_calm(&mut self) {
         self.trace.tell(format_args!("all have recovered"));
-        let ids: Vec<usize> = self
-            .players
-            .iter()
-            .flat_map(|player| player.connection)
-            .collect();
+        let ids: Vec<usize> = self.players.iter().flat_map(|player| player.connection).collect();
         let losses = |world: &Self| -> Vec<Option<u64>> {
-            let stats = |id: &usize| {
-                world
-                    .game
-                    .hub
-                    .session_stats(world.connections[*id].session?)
-            };
+            let stats = |id: &usize| world.game.hub.session_stats(world.connections[*id].session?);
             ids.iter().map(|id| Some(stats(id)?.traffic.lost)).collect()
         };
         for &id in &ids {
@@ -264,11 +238,7 @@ impl World {
             self.step_players().await;
             self.tick(Load::Light);
         }
-        assert_eq!(
-            losses(self),
-            before,
-            "events are lost though the faults have healed"
-        );
+        assert_eq!(losses(self), before, "events are lost though the faults have healed");
     }
 
     async fn shut_down(mut self) {
@@ -278,18 +248,12 @@ impl World {
         let is_offline = |player: &Player| matches!(player.presence, Presence::Offline);
         let mut steps = 0;
         while !(shutdown.is_finished() && self.players.iter().all(is_offline)) {
-            assert!(
-                steps <= CLOSE_STEPS,
-                "the shutdown outlasts the close timeout"
-            );
+            assert!(steps <= CLOSE_STEPS, "the shutdown outlasts the close timeout");
             self.step_players().await;
             steps += 1;
         }
         for task in self.tasks {
-            tokio::time::timeout(STEP * 100, task)
-                .await
-                .expect("a link outlives the hub")
-                .unwrap();
+            tokio::time::timeout(STEP * 100, task).await.expect("a link outlives the hub").unwrap();
         }
         self.game.take_inputs(&mut self.connections);
 
@@ -297,10 +261,7 @@ impl World {
             connection.check_end(&self.game.emitted);
         }
         let (hub, traffic) = (self.game.hub.stats(), self.game.hub.stats().traffic);
-        let sessions = self
-            .connections
-            .iter()
-            .flat_map(|connection| &connection.left);
+        let sessions = self.connections.iter().flat_map(|connection| &connection.left);
         assert_eq!((hub.sessions, hub.dropped), (0, 0));
         assert_eq!(
             traffic.routed,
@@ -312,10 +273,8 @@ impl World {
             sessions.map(|left| left.3.traffic.routed).sum::<u64>(),
             "the hub's totals"
         );
-        let never_joined = self
-            .connections
-            .iter()
-            .filter(|connection| connection.session.is_none());
+        let never_joined =
+            self.connections.iter().filter(|connection| connection.session.is_none());
         assert_eq!(hub.failed_handshakes, never_joined.count() as u64);
     }
 }

@@ -31,10 +31,6 @@ pub enum Events {
 
 #[test]
 fn an_event_encodes() {
-    let healed = Healed {
-        patient: net::EntityId::new(3),
-        health: Health(100),
-        roll: 1,
-    };
+    let healed = Healed { patient: net::EntityId::new(3), health: Health(100), roll: 1 };
     assert_eq!(net::to_bytes(&healed).unwrap(), [3, 100]);
 }

@@ -10,42 +10,26 @@ const MOST_LINES_FOR_SIX_FIELDS: usize = 80;
 /// Expands the example as `cargo expand` does, and gives each module's name and formatted code.
 fn expand() -> Vec<(String, String)> {
     let output = Command::new(env!("CARGO"))
-        .args([
-            "rustc",
-            "--offline",
-            "--example",
-            "expansions",
-            "--profile",
-            "check",
-        ])
+        .args(["rustc", "--offline", "--example", "expansions", "--profile", "check"])
         // The variable below makes some build scripts run again, so keep it from the usual cache.
-        .args([
-            "--target-dir",
-            concat!(env!("CARGO_TARGET_TMPDIR"), "/expansions"),
-        ])
+        .args(["--target-dir", concat!(env!("CARGO_TARGET_TMPDIR"), "/expansions")])
         .args(["--", "-Zunpretty=expanded"])
         .env("RUSTC_BOOTSTRAP", "1")
         .current_dir(PACKAGE)
         .output()
         .unwrap();
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 
     let mut file = syn::parse_file(str::from_utf8(&output.stdout).unwrap()).unwrap();
     file.attrs.clear();
-    let modules = std::mem::take(&mut file.items)
-        .into_iter()
-        .filter_map(|item| match item {
-            syn::Item::Mod(module) if module.ident != "game" => {
-                file.items = module.content?.1;
-                file.items.retain(|item| !matches!(item, syn::Item::Use(_)));
-                Some((module.ident.to_string(), prettyplease::unparse(&file)))
-            }
-            _ => None,
-        });
+    let modules = std::mem::take(&mut file.items).into_iter().filter_map(|item| match item {
+        syn::Item::Mod(module) if module.ident != "game" => {
+            file.items = module.content?.1;
+            file.items.retain(|item| !matches!(item, syn::Item::Use(_)));
+            Some((module.ident.to_string(), prettyplease::unparse(&file)))
+        }
+        _ => None,
+    });
     modules.collect()
 }
 

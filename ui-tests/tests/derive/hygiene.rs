@@ -1,12 +1,7 @@
 //! Generated code compiles, without a lint, whatever surrounds it.
 
 #![deny(warnings, clippy::pedantic, clippy::nursery)]
-#![deny(
-    unused_qualifications,
-    unused_results,
-    trivial_casts,
-    trivial_numeric_casts
-)]
+#![deny(unused_qualifications, unused_results, trivial_casts, trivial_numeric_casts)]
 #![deny(unused_lifetimes, single_use_lifetimes, elided_lifetimes_in_paths)]
 #![deny(let_underscore_drop)]
 #![allow(clippy::redundant_pub_crate, clippy::derive_partial_eq_without_eq)]
@@ -65,13 +60,7 @@ mod without_the_prelude {
     everything!(subs_runtime);
 }
 
-#[allow(
-    dead_code,
-    non_camel_case_types,
-    non_snake_case,
-    non_upper_case_globals,
-    unused_macros
-)]
+#[allow(dead_code, non_camel_case_types, non_snake_case, non_upper_case_globals, unused_macros)]
 mod among_hostile_names {
     type Result<T> = ::core::result::Result<T, ()>;
     struct Option;
@@ -172,18 +161,9 @@ route_from_fragments!(Roar, beast, Vec<EntityId>, 1.0 + 2.0, 3, "Howl");
 
 #[test]
 fn items_may_come_from_macro_rules() {
+    assert_eq!(round_trip(&Step { at: [0.0, 1.0], pace: 9 }), [0xE7, 9]);
     assert_eq!(
-        round_trip(&Step {
-            at: [0.0, 1.0],
-            pace: 9
-        }),
-        [0xE7, 9]
-    );
-    assert_eq!(
-        round_trip(&Roar {
-            beast: EntityId::new(1),
-            others: vec![EntityId::new(2)]
-        }),
+        round_trip(&Roar { beast: EntityId::new(1), others: vec![EntityId::new(2)] }),
         [1, 1, 2]
     );
     assert_eq!(Roar::DESCRIPTOR.name, "Howl");
@@ -207,18 +187,11 @@ fn raw_identifiers_travel_without_their_prefix() {
 
     let id = EntityId::new(2);
     assert_eq!(
-        round_trip(&r#struct {
-            r#type: r#enum::r#match { r#in: 1 },
-            r#ref: id,
-            target: id
-        }),
+        round_trip(&r#struct { r#type: r#enum::r#match { r#in: 1 }, r#ref: id, target: id }),
         [1, 2, 2]
     );
     assert_eq!(
-        (
-            r#struct::DESCRIPTOR.name,
-            r#struct::DESCRIPTOR.fields[0].name
-        ),
+        (r#struct::DESCRIPTOR.name, r#struct::DESCRIPTOR.fields[0].name),
         ("struct", "type")
     );
 }
@@ -252,14 +225,7 @@ fn what_cfg_removes_does_not_travel() {
         Status(Status),
     }
 
-    assert_eq!(
-        round_trip(&Status {
-            local: 0,
-            level: 3,
-            mode: Mode::Second
-        }),
-        [0b111]
-    );
+    assert_eq!(round_trip(&Status { local: 0, level: 3, mode: Mode::Second }), [0b111]);
     assert_eq!(Events::DESCRIPTORS, [Status::DESCRIPTOR]);
 }
 
@@ -287,21 +253,8 @@ fn names_may_be_those_of_generated_ones() {
     #[broadcast]
     struct Both(Clash<u8>, Named);
 
-    let clash = Clash {
-        writer: vec![1],
-        reader: 2,
-        READER: true,
-    };
-    assert_eq!(
-        round_trip(&Both(
-            clash,
-            Named::Ok {
-                writer: 3,
-                position: 4
-            }
-        )),
-        [1, 1, 2, 1, 3, 4]
-    );
+    let clash = Clash { writer: vec![1], reader: 2, READER: true };
+    assert_eq!(round_trip(&Both(clash, Named::Ok { writer: 3, position: 4 })), [1, 1, 2, 1, 3, 4]);
 }
 
 #[test]
@@ -335,11 +288,7 @@ fn generics_may_have_bounds_associated_types_and_tags() {
         note: &'a str,
     }
 
-    let scores = Scores::<'_, Duel, (f32, f32)> {
-        points: vec![1, 2],
-        at: (0.0, 0.0),
-        note: "",
-    };
+    let scores = Scores::<'_, Duel, (f32, f32)> { points: vec![1, 2], at: (0.0, 0.0), note: "" };
     assert_eq!(round_trip(&scores), [2, 0x21]);
 }
 
@@ -362,11 +311,7 @@ fn other_attributes_are_no_obstacle() {
     #[broadcast]
     struct Holder(Packed);
 
-    let packed = Packed {
-        flag: 1,
-        wide: 2,
-        local: 0,
-    };
+    let packed = Packed { flag: 1, wide: 2, local: 0 };
     assert_eq!(round_trip(&packed), round_trip(&Holder(packed)));
     assert_eq!(round_trip(&Old { reason: 3 }), [3]);
 }

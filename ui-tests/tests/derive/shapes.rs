@@ -21,11 +21,7 @@ pub(crate) fn round_trip<E: NetEvent + PartialEq + Debug>(event: &E) -> Vec<u8> 
 }
 
 fn field_names<E: NetEvent>() -> Vec<&'static str> {
-    E::DESCRIPTOR
-        .fields
-        .iter()
-        .map(|field| field.name)
-        .collect()
+    E::DESCRIPTOR.fields.iter().map(|field| field.name).collect()
 }
 
 #[derive(Debug, PartialEq, NetEvent)]
@@ -68,19 +64,10 @@ fn descriptors_say_what_the_attributes_do() {
         (unit.name, unit.route, unit.delivery),
         ("Dawn", Route::Broadcast, Delivery::Reliable)
     );
-    assert_eq!(
-        (Tuple::DESCRIPTOR.delivery, Tuple::DESCRIPTOR.max_size),
-        (Delivery::Unreliable, 9)
-    );
+    assert_eq!((Tuple::DESCRIPTOR.delivery, Tuple::DESCRIPTOR.max_size), (Delivery::Unreliable, 9));
     assert_eq!(field_names::<Tuple>(), ["0", "2"]);
     assert_eq!(field_names::<Named>(), ["renamed", "flag", "text", "late"]);
-    assert!(matches!(
-        Named::DESCRIPTOR.route,
-        Route::Server {
-            per_second: Some(30),
-            ..
-        }
-    ));
+    assert!(matches!(Named::DESCRIPTOR.route, Route::Server { per_second: Some(30), .. }));
     assert!(Named::DESCRIPTOR.fields[3].default && !Named::DESCRIPTOR.fields[2].default);
 }
 
@@ -93,12 +80,7 @@ fn a_set_lists_its_events_in_order() {
 
 #[test]
 fn small_fields_share_a_byte_across_text() {
-    let event = Named {
-        low: 0xABC,
-        flag: true,
-        text: "hi".into(),
-        late: 5,
-    };
+    let event = Named { low: 0xABC, flag: true, text: "hi".into(), late: 5 };
     assert_eq!(round_trip(&event), [0xBC, 0b1111_1010, 2, b'h', b'i']);
     assert!(round_trip(&Unit).is_empty());
 }
@@ -111,25 +93,14 @@ fn an_ignored_field_decodes_as_its_default() {
 
 #[test]
 fn saturate_cuts_text_between_characters() {
-    let bytes = to_bytes(&Named {
-        low: 0,
-        flag: false,
-        text: "abcé".into(),
-        late: 0,
-    })
-    .unwrap();
+    let bytes = to_bytes(&Named { low: 0, flag: false, text: "abcé".into(), late: 0 }).unwrap();
     assert_eq!(from_bytes::<Named>(&bytes).unwrap().text, "abc");
 }
 
 #[test]
 fn a_failed_append_names_the_first_bad_field_and_leaves_the_buffer() {
     let mut out = vec![1, 2];
-    let event = Named {
-        low: 4096,
-        flag: true,
-        text: String::new(),
-        late: 6,
-    };
+    let event = Named { low: 4096, flag: true, text: String::new(), late: 6 };
     let error = append_bytes(&event, &mut out).unwrap_err();
     assert_eq!(
         (error.event(), error.field(), error.cause()),
@@ -165,9 +136,7 @@ struct Loot<T> {
 #[test]
 fn generic_values_nest_and_errors_name_the_field_of_the_event() {
     let items = |count| Reward::Items {
-        items: (0..count)
-            .map(|id| Pair(-1_i16, Some(EntityId::new(id))))
-            .collect(),
+        items: (0..count).map(|id| Pair(-1_i16, Some(EntityId::new(id)))).collect(),
         cached: 0,
     };
     let loot = |count| Loot {
@@ -176,15 +145,9 @@ fn generic_values_nest_and_errors_name_the_field_of_the_event() {
     };
     round_trip(&loot(2));
     let error = to_bytes(&loot(3)).unwrap_err();
-    assert_eq!(
-        (error.field(), error.cause()),
-        ("rewards", EncodeCause::TooLong)
-    );
+    assert_eq!((error.field(), error.cause()), ("rewards", EncodeCause::TooLong));
     let error = from_bytes::<Loot<i16>>(&[3]).unwrap_err();
-    assert_eq!(
-        (error.field(), error.cause()),
-        ("rewards", DecodeCause::UnknownVariant)
-    );
+    assert_eq!((error.field(), error.cause()), ("rewards", DecodeCause::UnknownVariant));
 }
 
 const EDGE: f32 = 64.0;
@@ -220,28 +183,11 @@ fn codec_arguments_are_constants_of_any_suitable_type() {
         turns,
     });
     let fields = Constants::DESCRIPTOR.fields;
-    assert!(matches!(
-        fields[0].layout,
-        Layout::Array {
-            item: Layout::Quant { bits: 10, .. },
-            ..
-        }
-    ));
-    assert!(matches!(
-        fields[3].layout,
-        Layout::Range {
-            min: 1,
-            max: 999,
-            ..
-        }
-    ));
+    assert!(matches!(fields[0].layout, Layout::Array { item: Layout::Quant { bits: 10, .. }, .. }));
+    assert!(matches!(fields[3].layout, Layout::Range { min: 1, max: 999, .. }));
     assert!(matches!(
         fields[5].layout,
-        Layout::List {
-            max: 2,
-            item: Layout::Quat { bits: 10, .. },
-            ..
-        }
+        Layout::List { max: 2, item: Layout::Quat { bits: 10, .. }, .. }
     ));
 }
 
@@ -300,10 +246,7 @@ fn entity_and_via_apply_to_each_element() {
     };
     assert_eq!(round_trip(&event), [5, 2, 0b101, 6, 1, 0, 0, 127]);
     let error = from_bytes::<Carried>(&[5, 0, 127, 0, 0, 1, 0]).unwrap_err();
-    assert_eq!(
-        (error.field(), error.cause()),
-        ("count", DecodeCause::Conversion)
-    );
+    assert_eq!((error.field(), error.cause()), ("count", DecodeCause::Conversion));
 }
 
 #[derive(Debug, PartialEq, NetEvent)]
@@ -338,11 +281,7 @@ fn routes_read_converted_fields() {
         sessions.map(|session| hub.received(session).len())
     };
 
-    hub.emit(&Spell {
-        at: (12.0, 100.0),
-        reach: 15,
-        caster: 1,
-    });
+    hub.emit(&Spell { at: (12.0, 100.0), reach: 15, caster: 1 });
     assert_eq!(heard(&mut hub), [0, 1, 0]);
 
     let carried = |foreign, actor| Carried {

@@ -52,11 +52,7 @@ impl ByHand for Explosion {
         let bytes: &[u8; 17] = bytes.try_into().ok()?;
         let [x, y, z, radius] =
             std::array::from_fn(|index| f32::from_le_bytes(bytes.as_chunks().0[index]));
-        Some(Self {
-            at: [x, y, z],
-            radius,
-            element: *ELEMENTS.get(usize::from(bytes[16]))?,
-        })
+        Some(Self { at: [x, y, z], radius, element: *ELEMENTS.get(usize::from(bytes[16]))? })
     }
 }
 
@@ -102,16 +98,8 @@ impl ByHand for CompactHit {
     }
 }
 
-const AXIS: Quantizer = Quantizer {
-    min: -WORLD_REACH,
-    max: WORLD_REACH,
-    steps: (1 << 24) - 2,
-};
-const RADIUS: Quantizer = Quantizer {
-    min: 0.0,
-    max: MAX_RADIUS,
-    steps: 255,
-};
+const AXIS: Quantizer = Quantizer { min: -WORLD_REACH, max: WORLD_REACH, steps: (1 << 24) - 2 };
+const RADIUS: Quantizer = Quantizer { min: 0.0, max: MAX_RADIUS, steps: 255 };
 
 impl ByHand for CompactExplosion {
     #[inline]
@@ -153,10 +141,7 @@ impl ByHand for CompactChat {
     #[inline]
     fn decode(mut bytes: &[u8]) -> Option<Self> {
         let (speaker, length) = (read_varint(&mut bytes)?, read_varint(&mut bytes)?);
-        Some(Self {
-            speaker,
-            text: read_text(bytes, length as usize)?,
-        })
+        Some(Self { speaker, text: read_text(bytes, length as usize)? })
     }
 }
 
@@ -172,9 +157,7 @@ impl Quantizer {
     fn encode(&self, value: f32) -> Option<u32> {
         let steps = f64::from(self.steps);
         let scaled = (f64::from(value) - self.min) * (steps / (self.max - self.min)) + 0.5;
-        (0.0..steps + 1.0)
-            .contains(&scaled)
-            .then_some(scaled as u32)
+        (0.0..steps + 1.0).contains(&scaled).then_some(scaled as u32)
     }
 
     #[inline]

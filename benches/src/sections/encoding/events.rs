@@ -54,13 +54,8 @@ shared! {
     }
 }
 
-pub const ELEMENTS: [Element; 5] = [
-    Element::Fire,
-    Element::Ice,
-    Element::Acid,
-    Element::Shock,
-    Element::Smoke,
-];
+pub const ELEMENTS: [Element; 5] =
+    [Element::Fire, Element::Ice, Element::Acid, Element::Shock, Element::Smoke];
 
 #[derive(Debug, NetEvent)]
 #[broadcast]
@@ -143,11 +138,7 @@ impl Sample for Explosion {
     }
 
     fn compact(&self) -> CompactExplosion {
-        CompactExplosion {
-            at: self.at,
-            radius: self.radius,
-            element: self.element,
-        }
+        CompactExplosion { at: self.at, radius: self.radius, element: self.element }
     }
 
     fn survived(sent: &CompactExplosion, decoded: &CompactExplosion) -> bool {
@@ -168,10 +159,7 @@ impl Sample for Chat {
     }
 
     fn compact(&self) -> CompactChat {
-        CompactChat {
-            speaker: self.speaker,
-            text: self.text.clone(),
-        }
+        CompactChat { speaker: self.speaker, text: self.text.clone() }
     }
 
     fn survived(sent: &CompactChat, decoded: &CompactChat) -> bool {

@@ -60,26 +60,13 @@ pub fn run() -> Result<Report> {
             .chain(results.iter().map(|result| result.0)),
     );
     for (row, score) in results[0].1.iter().enumerate() {
-        let cell =
-            |Score {
-                 nanos: [encode, decode],
-                 bytes,
-                 ..
-             }: &Score| [*encode, *decode, *bytes].map(figure).join(" / ");
-        table.row(
-            score.name,
-            results.iter().map(|(_, scores)| cell(&scores[row])),
-        );
+        let cell = |Score { nanos: [encode, decode], bytes, .. }: &Score| {
+            [*encode, *decode, *bytes].map(figure).join(" / ")
+        };
+        table.row(score.name, results.iter().map(|(_, scores)| cell(&scores[row])));
     }
-    let targets = results
-        .iter()
-        .flat_map(|(event, scores)| targets(event, scores))
-        .collect();
-    Ok(Report {
-        tables: vec![table],
-        targets,
-        chart: None,
-    })
+    let targets = results.iter().flat_map(|(event, scores)| targets(event, scores)).collect();
+    Ok(Report { tables: vec![table], targets, chart: None })
 }
 
 fn targets(event: &str, scores: &[Score]) -> Vec<Target> {
@@ -92,18 +79,8 @@ fn targets(event: &str, scores: &[Score]) -> Vec<Target> {
     };
     let mut targets: Vec<Target> = Vec::new();
     for (ours, rivals, whom, bound) in [
-        (
-            EXACT,
-            &[EXACT_BY_HAND, "wincode", "speedy"][..],
-            "exact, against the fastest",
-            1.2,
-        ),
-        (
-            COMPACT,
-            &[COMPACT_BY_HAND][..],
-            "compact, against by hand",
-            1.3,
-        ),
+        (EXACT, &[EXACT_BY_HAND, "wincode", "speedy"][..], "exact, against the fastest", 1.2),
+        (COMPACT, &[COMPACT_BY_HAND][..], "compact, against by hand", 1.3),
     ] {
         for (index, action) in ["encode", "decode"].into_iter().enumerate() {
             let nanos = |score: &Score| score.nanos[index];
@@ -146,21 +123,16 @@ impl<'a> Heat<'a> {
         let (mut encoder, mut decoder) = (C::default(), C::default());
         let (mut encoded, mut spans): (Vec<u8>, Vec<std::ops::Range<usize>>) = Default::default();
         for value in values {
-            let bytes = encoder
-                .encode(value)
-                .with_context(|| format!("{name} cannot encode {value:?}"))?;
+            let bytes =
+                encoder.encode(value).with_context(|| format!("{name} cannot encode {value:?}"))?;
             let decoded = decoder
                 .decode(bytes)
                 .map_err(|error| anyhow!("{name} cannot decode {value:?}: {error:?}"))?;
-            ensure!(
-                survived(value, &decoded),
-                "{name} turned {value:?} into {decoded:?}"
-            );
+            ensure!(survived(value, &decoded), "{name} turned {value:?} into {decoded:?}");
             spans.push(encoded.len()..encoded.len() + bytes.len());
             encoded.extend_from_slice(bytes);
         }
-        self.sizes
-            .push((name, encoded.len() as f64 / values.len() as f64));
+        self.sizes.push((name, encoded.len() as f64 / values.len() as f64));
         self.jobs.push(Box::new(move || {
             for value in values {
                 black_box(encoder.encode(value).expect("checked above"));

@@ -15,18 +15,13 @@ pub struct HubServer {
 impl Server for HubServer {
     fn start(world: &World, stage: &Stage) -> Result<Self> {
         let hub = Hub::<Events>::new(Config::default().tick_rate(TICK_RATE))?;
-        let listener = stage
-            .server
-            .block_on(subs_runtime::tcp::listen(ADDRESS, hub.acceptor()))?;
+        let listener = stage.server.block_on(subs_runtime::tcp::listen(ADDRESS, hub.acceptor()))?;
         let mut sessions: Vec<SessionId> = Vec::new();
         for _ in 0..world.sessions() {
-            let client = stage
-                .clients
-                .block_on(Client::builder().connect_tcp(listener.local_addr()))?;
+            let client =
+                stage.clients.block_on(Client::builder().connect_tcp(listener.local_addr()))?;
             sessions.push(client.session());
-            stage
-                .clients
-                .spawn(listen(client, Arc::clone(&stage.meter)));
+            stage.clients.spawn(listen(client, Arc::clone(&stage.meter)));
         }
         Ok(Self { hub, sessions })
     }
@@ -34,23 +29,16 @@ impl Server for HubServer {
     fn tick(&mut self, scene: &Scene, meter: &Meter) {
         while self.hub.next_input().is_some() {}
         for (&session, &at) in self.sessions.iter().zip(&scene.viewpoints) {
-            self.hub
-                .set_interest(session, Interest::around(at, VIEW_RADIUS));
+            self.hub.set_interest(session, Interest::around(at, VIEW_RADIUS));
         }
-        scene
-            .blasts()
-            .for_each(|blast| self.hub.emit(&meter.stamped(blast)));
+        scene.blasts().for_each(|blast| self.hub.emit(&meter.stamped(blast)));
         self.hub.tick();
     }
 }
 
 async fn listen(mut client: Client<Events>, meter: Arc<Meter>) {
     while let Ok(incoming) = client.recv().await {
-        if let Incoming::Event {
-            event: Events::Blast(blast),
-            ..
-        } = incoming
-        {
+        if let Incoming::Event { event: Events::Blast(blast), .. } = incoming {
             meter.decoded(&blast);
         }
     }

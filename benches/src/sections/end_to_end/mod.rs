@@ -48,20 +48,14 @@ impl Meter {
     }
 
     fn stamped(&self, blast: &Blast) -> Blast {
-        Blast {
-            stamp: self.now().as_nanos() as u64,
-            ..*blast
-        }
+        Blast { stamp: self.now().as_nanos() as u64, ..*blast }
     }
 
     fn decoded(&self, blast: &Blast) {
         let now = self.now();
         if WINDOW.contains(&now) {
             let latency = now - Duration::from_nanos(blast.stamp);
-            self.latencies
-                .lock()
-                .expect("no client panics")
-                .push(latency.as_secs_f64());
+            self.latencies.lock().expect("no client panics").push(latency.as_secs_f64());
         }
     }
 
@@ -89,35 +83,20 @@ pub fn run() -> Result<Report> {
     ]);
     for events in EVENTS_A_TICK {
         let world = uniform(CLIENTS, events, 2048.0);
-        table.row(
-            &format!("{}, {SUBS}", count(events)),
-            measure::<hub_server::HubServer>(&world)?,
-        );
+        table.row(&format!("{}, {SUBS}", count(events)), measure::<hub_server::HubServer>(&world)?);
         table.row(
             &format!("{}, plain tokio", count(events)),
             measure::<plain_server::PlainServer>(&world)?,
         );
     }
     let target = Target::at_most("writes for a frame, p99", writes::for_a_frame()?, 1.0).unit("");
-    Ok(Report {
-        tables: vec![table],
-        targets: vec![target],
-        chart: None,
-    })
+    Ok(Report { tables: vec![table], targets: vec![target], chart: None })
 }
 
 fn measure<S: Server>(world: &World) -> Result<[String; 6]> {
-    let runtime = || {
-        tokio::runtime::Builder::new_multi_thread()
-            .worker_threads(1)
-            .enable_all()
-            .build()
-    };
-    let stage = Stage {
-        server: runtime()?,
-        clients: runtime()?,
-        meter: Arc::default(),
-    };
+    let runtime =
+        || tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
+    let stage = Stage { server: runtime()?, clients: runtime()?, meter: Arc::default() };
     let mut server = S::start(world, &stage)?;
     let meter: &Meter = &stage.meter;
 
@@ -135,15 +114,9 @@ fn measure<S: Server>(world: &World) -> Result<[String; 6]> {
     }
 
     let disconnections = meter.disconnections.load(Relaxed);
-    ensure!(
-        disconnections == 0,
-        "{disconnections} clients lost their connection"
-    );
+    ensure!(disconnections == 0, "{disconnections} clients lost their connection");
     let mut latencies = std::mem::take(&mut *meter.latencies.lock().expect("no client panics"));
-    ensure!(
-        !latencies.is_empty() && !ticks.is_empty(),
-        "nothing was delivered in time"
-    );
+    ensure!(!latencies.is_empty() && !ticks.is_empty(), "nothing was delivered in time");
     Ok([
         count(Recipients::new(world).deliveries_a_tick() * usize::from(TICK_RATE)),
         count(latencies.len() / (WINDOW.end - WINDOW.start).as_secs() as usize),

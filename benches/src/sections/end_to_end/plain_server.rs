@@ -24,22 +24,15 @@ impl Server for PlainServer {
         let listener = stage.server.block_on(TcpListener::bind(ADDRESS))?;
         let mut queues: Vec<mpsc::Sender<BlastBytes>> = Vec::new();
         for _ in 0..world.sessions() {
-            let client = stage
-                .clients
-                .block_on(TcpStream::connect(listener.local_addr()?))?;
-            stage
-                .clients
-                .spawn(listen(client, Arc::clone(&stage.meter)));
+            let client = stage.clients.block_on(TcpStream::connect(listener.local_addr()?))?;
+            stage.clients.spawn(listen(client, Arc::clone(&stage.meter)));
             let (socket, _) = stage.server.block_on(listener.accept())?;
             socket.set_nodelay(true)?;
             let (queue, messages) = mpsc::channel(QUEUE);
             stage.server.spawn(forward(messages, socket));
             queues.push(queue);
         }
-        Ok(Self {
-            grid: SessionGrid::new(world, 1.0),
-            queues,
-        })
+        Ok(Self { grid: SessionGrid::new(world, 1.0), queues })
     }
 
     fn tick(&mut self, scene: &Scene, meter: &Meter) {

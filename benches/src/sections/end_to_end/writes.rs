@@ -28,9 +28,7 @@ pub async fn for_a_frame() -> Result<f64> {
         Ok(tokio::io::join(reader, Counted(writer)))
     };
     let listener = subs_runtime::tcp::listen_with(ADDRESS, hub.acceptor(), counted).await?;
-    let mut client = Client::<Events>::builder()
-        .connect_tcp(listener.local_addr())
-        .await?;
+    let mut client = Client::<Events>::builder().connect_tcp(listener.local_addr()).await?;
     while hub.next_input().is_some() {}
 
     let mut writes: Vec<f64> = Vec::new();

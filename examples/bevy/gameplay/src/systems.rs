@@ -29,11 +29,7 @@ pub fn fight<S: Contains<Hit>>(
         {
             let damage = DAMAGE.min(health.0);
             health.0 -= damage;
-            emitter.emit(&Hit {
-                attacker,
-                target,
-                damage,
-            });
+            emitter.emit(&Hit { attacker, target, damage });
         }
     }
 }
@@ -43,11 +39,7 @@ pub fn erupt<S: Contains<Eruption>>(
     geysers: Query<(&Geyser, &Position, &Dungeon)>,
 ) {
     for (&Geyser { height }, &Position(at), &dungeon) in &geysers {
-        emitter.emit(&Eruption {
-            at,
-            height,
-            dungeon,
-        });
+        emitter.emit(&Eruption { at, height, dungeon });
     }
 }
 

@@ -43,9 +43,7 @@ pub(super) struct Arena {
 impl Arena {
     /// Takes the buffer back from the shelves.
     pub(super) fn reclaim(&mut self) {
-        self.borrowers
-            .drain(..)
-            .for_each(|shelf| shelf.free_arena());
+        self.borrowers.drain(..).for_each(|shelf| shelf.free_arena());
     }
 
     pub(super) fn start_tick(&mut self, sessions: usize) {
@@ -60,12 +58,10 @@ impl Arena {
     pub(super) fn is_ready(&mut self, index: usize, sessions: &[Option<Session>]) -> bool {
         let row = &mut self.rows[index / SEATS];
         if row.ready.is_none() {
-            row.ready = sessions[index]
-                .as_ref()
-                .map(|session| session.outbox.mailbox.shelf.ready());
+            row.ready =
+                sessions[index].as_ref().map(|session| session.outbox.mailbox.shelf.ready());
         }
-        row.ready
-            .is_some_and(|ready| ready >> (index % SEATS) & 1 == 1)
+        row.ready.is_some_and(|ready| ready >> (index % SEATS) & 1 == 1)
     }
 
     /// Says that the writer's latest frame, with so many of this tick's `events`, is for the
@@ -73,10 +69,8 @@ impl Arena {
     #[inline]
     pub(super) fn end_frame(&mut self, index: usize, events: usize) {
         self.rows[index / SEATS].framed |= 1 << (index % SEATS);
-        self.frames[index] = Framed {
-            extent: Extent::new(self.writer.start, self.writer.len()),
-            events,
-        };
+        self.frames[index] =
+            Framed { extent: Extent::new(self.writer.start, self.writer.len()), events };
     }
 
     /// Hands the tick's frames to their links, and wakes only those.
@@ -87,10 +81,8 @@ impl Arena {
         tally: &mut Tally,
     ) {
         self.swap_buffer();
-        let shelves = self
-            .rows
-            .iter()
-            .zip(sessions.chunks_mut(SEATS).zip(self.frames.chunks(SEATS)));
+        let shelves =
+            self.rows.iter().zip(sessions.chunks_mut(SEATS).zip(self.frames.chunks(SEATS)));
         for (&Row { framed, .. }, (sessions, frames)) in shelves {
             for seat in seats(framed) {
                 if let Some(session) = &mut sessions[seat] {
@@ -104,12 +96,7 @@ impl Arena {
             }
             if let Some(Some(session)) = seats(framed).next().map(|seat| &sessions[seat]) {
                 let shelf = &session.outbox.mailbox.shelf;
-                shelf.publish(
-                    &self.shared,
-                    framed,
-                    |seat| frames[seat].extent,
-                    &mut self.wakers,
-                );
+                shelf.publish(&self.shared, framed, |seat| frames[seat].extent, &mut self.wakers);
                 self.borrowers.push(Arc::clone(shelf));
                 self.wakers.drain(..).for_each(Waker::wake);
             }

@@ -65,22 +65,12 @@ impl Arrears {
     pub(super) fn push(&mut self, tick: u64, events: &[u32]) {
         self.events.reserve_exact(events.len());
         self.events.extend(events);
-        self.runs.push_back(Run {
-            tick,
-            len: events.len(),
-        });
+        self.runs.push_back(Run { tick, len: events.len() });
     }
 
     /// Gives up all that waits, and says how many events that was.
     pub(super) fn abandon(&mut self) -> usize {
-        std::mem::replace(
-            self,
-            Self {
-                untold: self.untold,
-                ..Self::default()
-            },
-        )
-        .waiting()
+        std::mem::replace(self, Self { untold: self.untold, ..Self::default() }).waiting()
     }
 
     /// Lets go of the tick that has just left the log: its reliable events move to the backlog,
@@ -91,9 +81,7 @@ impl Arrears {
         traffic: &mut Traffic,
         tally: &mut Tally,
     ) -> Result<(), BacklogOverflow> {
-        let Some(run) = self
-            .runs
-            .pop_front_if(|run| round.tick - run.tick >= round.log.depth())
+        let Some(run) = self.runs.pop_front_if(|run| round.tick - run.tick >= round.log.depth())
         else {
             return Ok(());
         };
@@ -111,11 +99,7 @@ impl Arrears {
                 if cost > self.backlog.capacity() {
                     self.backlog.reserve_exact((2 * cost).min(limit) - held);
                 }
-                let kept = Kept {
-                    tick: run.tick,
-                    kind: kind as u32,
-                    len: bytes.len() as u32,
-                };
+                let kept = Kept { tick: run.tick, kind: kind as u32, len: bytes.len() as u32 };
                 self.backlog.extend(kept.as_bytes());
                 self.backlog.extend(bytes);
                 self.backlog_events += 1;
@@ -128,11 +112,7 @@ impl Arrears {
         self.events.drain(..expired);
         self.untold += newly_lost;
         tally.count(traffic, |traffic| traffic.lost += newly_lost);
-        if expired == run.len {
-            Ok(())
-        } else {
-            Err(BacklogOverflow)
-        }
+        if expired == run.len { Ok(()) } else { Err(BacklogOverflow) }
     }
 
     pub(super) fn write_losses(&mut self, frame: &mut FrameWriter) {

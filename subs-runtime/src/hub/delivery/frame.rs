@@ -103,21 +103,12 @@ impl FrameWriter {
     /// Says how many bytes they take.
     #[inline(always)]
     pub(super) fn try_plain_frame(&mut self, round: &Round<'_>, events: &[u32]) -> Option<usize> {
-        let (
-            &Round {
-                lanes, tick, page, ..
-            },
-            cap,
-        ) = (round, round.config.max_frame_bytes);
+        let (&Round { lanes, tick, page, .. }, cap) = (round, round.config.max_frame_bytes);
         const OPENING_LEN: usize = NUMBERED_LEN + HEADER_LEN + varint::len(0);
-        let at_most = events
-            .len()
-            .checked_mul(page.longest())
-            .filter(|&len| len <= cap - OPENING_LEN)?;
+        let at_most =
+            events.len().checked_mul(page.longest()).filter(|&len| len <= cap - OPENING_LEN)?;
         self.start = self.end;
-        let (opening, out) = self
-            .room(OPENING_LEN + at_most + HEAD_LEN)
-            .split_at_mut(OPENING_LEN);
+        let (opening, out) = self.room(OPENING_LEN + at_most + HEAD_LEN).split_at_mut(OPENING_LEN);
         let len = copy(lanes, page, events, out);
         opening[..NUMBERED_LEN].copy_from_slice(&message::numbered(TICK, tick as u32));
         opening[NUMBERED_LEN..][..HEADER_LEN]

@@ -81,10 +81,7 @@ fn serve(
     bench: &mut Workbench,
 ) {
     let heard = round.routes.heard(slots.first + index, seen, merge_space);
-    let (state, restless) = (
-        round.states.of(slots.first + index),
-        &mut slots.restless[index],
-    );
+    let (state, restless) = (round.states.of(slots.first + index), &mut slots.restless[index]);
     if heard.is_empty() && !*restless && !state.needs_attention() {
         return;
     }
@@ -94,9 +91,7 @@ fn serve(
     if ready
         && !*restless
         && !state.needs_attention()
-        && heard
-            .last()
-            .is_some_and(|&last| round.page.is_ordered(last))
+        && heard.last().is_some_and(|&last| round.page.is_ordered(last))
         && let Some(bytes) = bench.arena.writer.try_plain_frame(round, heard)
     {
         bench.tally.count_fresh(round.page, heard, bytes);
@@ -125,12 +120,7 @@ fn serve_neighbours(
 
 impl Shard {
     pub(super) fn run(&mut self, round: &Round<'_>, mut slots: Slots<'_>) {
-        let Self {
-            nearby,
-            merge_space,
-            bench,
-            served,
-        } = self;
+        let Self { nearby, merge_space, bench, served } = self;
         bench.tally.reset(round.descriptors.len());
         bench.arena.start_tick(slots.views.len());
         served.clear();
@@ -143,18 +133,12 @@ impl Shard {
         for (index, &served) in served.iter().enumerate() {
             if (anyone_may_be_due | slots.restless[index]) && !served {
                 let sees_all = slots.views[index].interest.sight == Sight::World;
-                let seen = if sees_all {
-                    round.routes.visible()
-                } else {
-                    &[]
-                };
+                let seen = if sees_all { round.routes.visible() } else { &[] };
                 serve(round, &mut slots, index, seen, merge_space, bench);
                 slots.restless[index] |= sees_all;
             }
         }
-        bench
-            .arena
-            .publish(round.tick, slots.sessions, &mut bench.tally);
+        bench.arena.publish(round.tick, slots.sessions, &mut bench.tally);
 
         for index in bench.kicked.drain(..) {
             if let Some(Session { outbox, .. }) = &mut slots.sessions[index] {

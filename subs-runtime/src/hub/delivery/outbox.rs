@@ -50,9 +50,7 @@ impl Outbox {
     }
 
     pub(in crate::hub) fn waiting(&self) -> u64 {
-        self.arrears
-            .as_ref()
-            .map_or(0, |arrears| arrears.waiting() as u64)
+        self.arrears.as_ref().map_or(0, |arrears| arrears.waiting() as u64)
     }
 
     pub(in crate::hub) fn is_open(&self) -> bool {
@@ -97,9 +95,7 @@ impl Outbox {
         let (fresh, snapshots) = round.page.split(heard);
 
         if self.behind && !self.expire(round, fresh, &mut bench.tally) {
-            snapshots
-                .iter()
-                .for_each(|&event| bench.tally.count_lost(round.page.kind_of(event)));
+            snapshots.iter().for_each(|&event| bench.tally.count_lost(round.page.kind_of(event)));
             bench.tally.count(&mut self.traffic, |traffic| {
                 traffic.snapshots_cut += snapshots.len() as u64
             });
@@ -162,12 +158,7 @@ impl Outbox {
         state: &[u8],
         bench: &mut Workbench,
     ) {
-        let Workbench {
-            arena,
-            snapshots,
-            tally,
-            ..
-        } = bench;
+        let Workbench { arena, snapshots, tally, .. } = bench;
         let cap = round.config.max_frame_bytes - snapshots.block_len();
         let frame = &mut arena.writer;
         frame.start_frame(round.tick);
@@ -218,18 +209,14 @@ impl Outbox {
         }
         if let Some(arrears) = arrears {
             let written = arrears.write_events(round, frame, cap, tally);
-            tally.count(&mut self.traffic, |traffic| {
-                traffic.delivered += written as u64
-            });
+            tally.count(&mut self.traffic, |traffic| traffic.delivered += written as u64);
             self.behind = !arrears.is_empty();
         }
     }
 
     fn defer(&mut self, tick: u64, events: &[u32], tally: &mut Tally) {
         if !events.is_empty() {
-            tally.count(&mut self.traffic, |traffic| {
-                traffic.routed += events.len() as u64
-            });
+            tally.count(&mut self.traffic, |traffic| traffic.routed += events.len() as u64);
             self.arrears.get_or_insert_default().push(tick, events);
             self.behind = true;
         }
@@ -237,21 +224,12 @@ impl Outbox {
 
     fn skip(&mut self, round: &Round<'_>, fresh: &[u32], bench: &mut Workbench) {
         self.defer(round.tick, fresh, &mut bench.tally);
-        bench
-            .snapshots
-            .cut(round, &mut self.traffic, &mut bench.tally);
-        bench
-            .tally
-            .count(&mut self.traffic, |traffic| traffic.skips += 1);
+        bench.snapshots.cut(round, &mut self.traffic, &mut bench.tally);
+        bench.tally.count(&mut self.traffic, |traffic| traffic.skips += 1);
         self.skips_in_a_row += 1;
         // Ticks alone would blame a client for a burst of catch-up ticks; a clock alone, for a pause.
         if self.skips_in_a_row >= round.stall_ticks && self.mailbox.is_overdue() {
-            self.give_up(
-                CloseCode::STALLED,
-                "too slow to keep up",
-                &[],
-                &mut bench.tally,
-            );
+            self.give_up(CloseCode::STALLED, "too slow to keep up", &[], &mut bench.tally);
         }
     }
 

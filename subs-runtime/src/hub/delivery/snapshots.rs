@@ -12,10 +12,7 @@ const DATAGRAM_OVERHEAD: usize = NUMBERED_LEN + HEADER_LEN;
 
 /// A client refuses anything larger than a frame, datagrams included.
 fn datagram_cap(round: &Round<'_>) -> usize {
-    round
-        .config
-        .max_datagram_bytes
-        .min(round.config.max_frame_bytes)
+    round.config.max_datagram_bytes.min(round.config.max_frame_bytes)
 }
 
 /// One tick's datagrams for one session, end to end.
@@ -37,9 +34,7 @@ impl Datagrams {
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &[u8]> {
         let starts = std::iter::once(&0).chain(&self.ends);
-        starts
-            .zip(&self.ends)
-            .map(|(&start, &end)| &self.bytes[start..end])
+        starts.zip(&self.ends).map(|(&start, &end)| &self.bytes[start..end])
     }
 
     /// Packs `events`, each of which fits a datagram by itself.
@@ -47,10 +42,8 @@ impl Datagrams {
         while !events.is_empty() {
             let room = datagram_cap(round) - DATAGRAM_OVERHEAD;
             let (count, len) = round.page.prefix_within(events, room);
-            self.bytes
-                .extend_from_slice(&message::numbered(DATAGRAM, round.tick as u32));
-            self.bytes
-                .extend_from_slice(&block::header(block::SNAPSHOTS, len));
+            self.bytes.extend_from_slice(&message::numbered(DATAGRAM, round.tick as u32));
+            self.bytes.extend_from_slice(&block::header(block::SNAPSHOTS, len));
             for &event in &events[..count] {
                 self.bytes.extend_from_slice(round.page.bytes_of(event));
             }
@@ -87,22 +80,15 @@ impl Selection {
         let (count, _) = page.prefix_within(rotated(), round.config.max_snapshot_bytes);
         if count < events.len() {
             *rotation = start + count;
-            tally.count(traffic, |traffic| {
-                traffic.snapshots_cut += (events.len() - count) as u64
-            });
-            rotated()
-                .skip(count)
-                .for_each(|&event| tally.count_lost(page.kind_of(event)));
+            tally.count(traffic, |traffic| traffic.snapshots_cut += (events.len() - count) as u64);
+            rotated().skip(count).for_each(|&event| tally.count_lost(page.kind_of(event)));
         }
 
         // What wrapped around comes first again, so that the chosen keep the order of emission.
         let wrapped = (start + count).saturating_sub(events.len());
         self.for_datagrams.clear();
         let mut datagram_bytes = 0;
-        for &event in events[..wrapped]
-            .iter()
-            .chain(&events[start..start + count - wrapped])
-        {
+        for &event in events[..wrapped].iter().chain(&events[start..start + count - wrapped]) {
             let len = page.len_of(event);
             if mailbox.has_datagrams && len + DATAGRAM_OVERHEAD <= datagram_cap(round) {
                 self.for_datagrams.push(event);
@@ -127,11 +113,7 @@ impl Selection {
     /// The room that the frame must keep for its snapshots; 0 if it has none.
     #[inline]
     pub(super) fn block_len(&self) -> usize {
-        if self.for_frame.is_empty() {
-            0
-        } else {
-            HEADER_LEN + self.frame_bytes
-        }
+        if self.for_frame.is_empty() { 0 } else { HEADER_LEN + self.frame_bytes }
     }
 
     pub(super) fn write(
@@ -145,21 +127,15 @@ impl Selection {
             frame.copy(round.lanes, round.page, &self.for_frame, self.frame_bytes);
         });
         tally.count_fresh(round.page, &self.for_frame, self.frame_bytes);
-        tally.count(traffic, |traffic| {
-            traffic.snapshots_delivered += self.for_frame.len() as u64
-        });
+        tally.count(traffic, |traffic| traffic.snapshots_delivered += self.for_frame.len() as u64);
         self.for_frame.clear();
         self.frame_bytes = 0;
     }
 
     /// Gives up those that needed the frame of a skipped session.
     pub(super) fn cut(&mut self, round: &Round<'_>, traffic: &mut Traffic, tally: &mut Tally) {
-        tally.count(traffic, |traffic| {
-            traffic.snapshots_cut += self.for_frame.len() as u64
-        });
-        self.for_frame
-            .drain(..)
-            .for_each(|event| tally.count_lost(round.page.kind_of(event)));
+        tally.count(traffic, |traffic| traffic.snapshots_cut += self.for_frame.len() as u64);
+        self.for_frame.drain(..).for_each(|event| tally.count_lost(round.page.kind_of(event)));
         self.frame_bytes = 0;
     }
 }

@@ -53,9 +53,7 @@ impl Tally {
             self.by_event.resize(page.len(), 0);
         }
         let by_event = &mut self.by_event[..];
-        events
-            .iter()
-            .for_each(|&event| by_event[event as usize] += 1);
+        events.iter().for_each(|&event| by_event[event as usize] += 1);
     }
 
     #[inline]

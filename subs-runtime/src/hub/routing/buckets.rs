@@ -35,8 +35,7 @@ impl<T: Copy + Default> Buckets<T> {
     pub(super) fn push_square(&mut self, firsts: [u32; 2], columns: u32, rows: u32, value: T) {
         let len = self.pushed.len() + (columns * rows) as usize;
         let second = select_unpredictable(columns == 2, firsts[0] + 1, firsts[1]);
-        self.pushed
-            .extend([firsts[0], second, firsts[1], firsts[1] + 1].map(|key| (key, value)));
+        self.pushed.extend([firsts[0], second, firsts[1], firsts[1] + 1].map(|key| (key, value)));
         self.pushed.truncate(len);
     }
 

@@ -60,10 +60,8 @@ impl Candidates {
             &mut make_room(y, len)[..len],
             &mut make_room(z, len)[..len],
         );
-        let (radius, event) = (
-            &mut make_room(radius, len)[..len],
-            &mut make_room(event, len)[..len],
-        );
+        let (radius, event) =
+            (&mut make_room(radius, len)[..len], &mut make_room(event, len)[..len]);
         for (row, &probe) in chosen.iter().enumerate() {
             let probe = &probes[probe as usize];
             (x[row], y[row]) = (probe.place.at[0].to_bits(), probe.place.at[1].to_bits());
@@ -103,13 +101,8 @@ impl Candidates {
                 }
                 let mut used = 0;
                 for (index, end) in ends.iter_mut().enumerate() {
-                    used = keep(
-                        wide,
-                        &self.columns[4],
-                        &masks[index * blocks..][..blocks],
-                        out,
-                        used,
-                    );
+                    used =
+                        keep(wide, &self.columns[4], &masks[index * blocks..][..blocks], out, used);
                     *end = used;
                 }
             },
@@ -165,12 +158,8 @@ impl Candidates {
         let ([x, y, z, radius, _], blocks) = (&self.columns, masks.len());
         let (x, y, z, radius) = (&x[..blocks], &y[..blocks], &z[..blocks], &radius[..blocks]);
         for (block, mask) in masks.iter_mut().enumerate() {
-            let columns = [
-                x[block],
-                y[block],
-                if FLAT { Block::default() } else { z[block] },
-                radius[block],
-            ];
+            let columns =
+                [x[block], y[block], if FLAT { Block::default() } else { z[block] }, radius[block]];
             *mask = match wide {
                 Some(simd) => mark_vector::<BOX, FLAT, _>(simd, &outlook, bytemuck::cast(columns)),
                 None => mark_scalar::<BOX>(&outlook, bytemuck::cast(columns)),
@@ -212,16 +201,14 @@ fn mark_vector<const BOX: bool, const FLAT: bool, S: Simd>(
     let dz = offset::<BOX, S>(simd, z, outlook.low[2], outlook.high[2]);
     let limit = f32x8::splat(simd, outlook.radius_squared).min(f32x8::simd_from(simd, radius));
     let across = dx * dx + dy * dy;
-    (if FLAT { across } else { across + dz * dz })
-        .simd_le(limit)
-        .to_bitmask() as u8
+    (if FLAT { across } else { across + dz * dz }).simd_le(limit).to_bitmask() as u8
 }
 
 #[inline(always)]
 fn offset<const BOX: bool, S: Simd>(simd: S, at: [f32; LANES], low: f32, high: f32) -> f32x8<S> {
     let (at, low) = (f32x8::simd_from(simd, at), f32x8::splat(simd, low));
     let from = if BOX { at.max(low).min(f32x8::splat(simd, high)) } else { low };
-from - at
+    from - at
 }
 
 /// Writes the marked values of `column` to `out` from `count` on, and says where they end.

@@ -117,9 +117,7 @@ impl Grid {
 
     /// Whether every viewer has a z of 0.
     pub(super) fn is_flat(&self) -> bool {
-        self.occupied_levels
-            .iter()
-            .all(|&number| self.levels[number].is_flat())
+        self.occupied_levels.iter().all(|&number| self.levels[number].is_flat())
     }
 
     /// Visits each cell that has both viewers and probes that they might see.
@@ -151,11 +149,8 @@ impl Grid {
 
         self.sparse.buckets.clear();
         self.sparse.first = 0;
-        for (number, level) in self
-            .levels
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, level)| !level.is_empty())
+        for (number, level) in
+            self.levels.iter_mut().enumerate().filter(|(_, level)| !level.is_empty())
         {
             level.settle(&mut self.sparse.first);
             self.occupied_levels.push(number);
@@ -177,19 +172,11 @@ impl Grid {
                     Some(dense.bucket(x, y, z))
                         .filter(|&bucket| OPEN || !self.candidates.get(bucket as usize).is_empty())
                 }
-                None => self
-                    .sparse
-                    .find::<OPEN>(place.space, number, level.sparse_cell(at)),
+                None => self.sparse.find::<OPEN>(place.space, number, level.sparse_cell(at)),
             };
             if let Some(bucket) = bucket {
-                self.viewers.push(
-                    bucket,
-                    Viewer {
-                        at: place.at,
-                        radius_squared: radius * radius,
-                        index,
-                    },
-                );
+                self.viewers
+                    .push(bucket, Viewer { at: place.at, radius_squared: radius * radius, index });
             }
         }
     }
@@ -200,9 +187,7 @@ impl Grid {
             let level = self.levels[number];
             match level.dense {
                 Some(dense) => file_densely(&level, dense, probes, &mut self.candidates),
-                None => self
-                    .sparse
-                    .file::<OPEN>(&level, number, probes, &mut self.candidates),
+                None => self.sparse.file::<OPEN>(&level, number, probes, &mut self.candidates),
             }
         }
     }
@@ -210,9 +195,8 @@ impl Grid {
 
 fn file_densely(level: &Level, dense: Dense, probes: &[Probe], candidates: &mut Buckets<u32>) {
     for (&Probe { place, radius, .. }, index) in probes.iter().zip(0..) {
-        let Some([low, high]) = level
-            .reached_by(place.at, radius)
-            .filter(|_| place.space == level.space)
+        let Some([low, high]) =
+            level.reached_by(place.at, radius).filter(|_| place.space == level.space)
         else {
             continue;
         };
@@ -220,10 +204,8 @@ fn file_densely(level: &Level, dense: Dense, probes: &[Probe], candidates: &mut 
         let [columns, rows, layers] = [0, 1, 2].map(|axis| high[axis] - low[axis] + 1);
         // At most two rows in all, as in a flat world with either y or z up.
         if (columns <= 2) & (rows + layers <= 3) {
-            let firsts = [
-                dense.bucket(low[0], low[1], low[2]),
-                dense.bucket(low[0], high[1], high[2]),
-            ];
+            let firsts =
+                [dense.bucket(low[0], low[1], low[2]), dense.bucket(low[0], high[1], high[2])];
             candidates.push_square(firsts, columns, rows + layers - 1, index);
             continue;
         }

@@ -44,11 +44,7 @@ pub(super) fn greater<T: PartialOrd>(a: T, b: T) -> T {
 /// squares have rounded, underflowed or overflowed.
 #[inline]
 fn reach(radius: f32) -> f32 {
-    if radius * radius == f32::INFINITY {
-        f32::INFINITY
-    } else {
-        radius * 1.000_001 + 1e-18
-    }
+    if radius * radius == f32::INFINITY { f32::INFINITY } else { radius * 1.000_001 + 1e-18 }
 }
 
 #[derive(Clone, Copy)]
@@ -126,11 +122,7 @@ impl Level {
             .product();
         if !self.many_spaces && cells <= (self.viewers as f32 * MAX_CELLS_PER_VIEWER).min(1e6) {
             let [columns, rows, layers, _] = self.dense_cell(self.high).map(|last| last + 1);
-            self.dense = Some(Dense {
-                first: *buckets,
-                row: columns,
-                layer: columns * rows,
-            });
+            self.dense = Some(Dense { first: *buckets, row: columns, layer: columns * rows });
             *buckets += columns * rows * layers;
         } else {
             self.cells_per_unit /= SPARSE_WIDENING;

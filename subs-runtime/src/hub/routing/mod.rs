@@ -59,11 +59,7 @@ impl Routes {
     #[inline]
     pub(super) fn add_probe(&mut self, event: u32, place: Place, radius: f32) {
         self.has_depth |= place.at[2] != 0.0;
-        self.probes.push(Probe {
-            place,
-            radius,
-            event,
-        });
+        self.probes.push(Probe { place, radius, event });
     }
 
     /// As `add_probe`, for an event that may have several.
@@ -82,9 +78,7 @@ impl Routes {
     }
 
     pub(super) fn add_direct(&mut self, event: u32, sessions: impl IntoIterator<Item = SessionId>) {
-        sessions
-            .into_iter()
-            .for_each(|session| self.direct.push(session.slot() as u32, event));
+        sessions.into_iter().for_each(|session| self.direct.push(session.slot() as u32, event));
     }
 
     /// As `add_direct`, where a session may be named twice.
@@ -130,11 +124,7 @@ impl Routes {
         seen: &'a [u32],
         space: &'a mut MergeSpace,
     ) -> &'a [u32] {
-        if self.only_seen {
-            seen
-        } else {
-            self.combine(slot, seen, space)
-        }
+        if self.only_seen { seen } else { self.combine(slot, seen, space) }
     }
 
     fn combine<'a>(&'a self, slot: usize, seen: &'a [u32], space: &'a mut MergeSpace) -> &'a [u32] {
@@ -145,9 +135,7 @@ impl Routes {
                 merge(direct, &self.broadcasts, &mut space.partial);
                 merge(seen, &space.partial, &mut space.whole);
                 if !excluded.is_empty() {
-                    space
-                        .whole
-                        .retain(|event| excluded.binary_search(event).is_err());
+                    space.whole.retain(|event| excluded.binary_search(event).is_err());
                 }
                 &space.whole
             }
@@ -165,9 +153,5 @@ fn merge(left: &[u32], right: &[u32], out: &mut Vec<u32>) {
         l += usize::from(from_left);
         r += usize::from(!from_left);
     }
-    out[l + r..].copy_from_slice(if l < left.len() {
-        &left[l..]
-    } else {
-        &right[r..]
-    });
+    out[l + r..].copy_from_slice(if l < left.len() { &left[l..] } else { &right[r..] });
 }

@@ -31,15 +31,9 @@ impl Sightings<'_> {
     #[inline(always)]
     pub(in crate::hub) fn iter(&self) -> impl Iterator<Item = (usize, &[u32])> {
         let mut start = 0;
-        self.viewers
-            .iter()
-            .zip(self.ends)
-            .map(move |(viewer, &end)| {
-                (
-                    viewer.index as usize,
-                    &self.events[std::mem::replace(&mut start, end)..end],
-                )
-            })
+        self.viewers.iter().zip(self.ends).map(move |(viewer, &end)| {
+            (viewer.index as usize, &self.events[std::mem::replace(&mut start, end)..end])
+        })
     }
 }
 
@@ -117,23 +111,14 @@ impl Search<'_> {
             if self.repeats {
                 dedup(events, ends);
             }
-            (self.serve)(Sightings {
-                viewers,
-                events,
-                ends,
-            });
+            (self.serve)(Sightings { viewers, events, ends });
         }
     }
 }
 
 fn outlook_of(viewers: &[Viewer]) -> Outlook {
     let (mut low, mut high) = ([f32::MAX; 4], [f32::MIN; 4]);
-    for &Viewer {
-        at: [x, y, z],
-        radius_squared,
-        ..
-    } in viewers
-    {
+    for &Viewer { at: [x, y, z], radius_squared, .. } in viewers {
         let lanes = [x, y, z, radius_squared];
         low = from_fn(|lane| lesser(low[lane], lanes[lane]));
         high = from_fn(|lane| greater(high[lane], lanes[lane]));

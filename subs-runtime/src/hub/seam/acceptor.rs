@@ -31,10 +31,7 @@ impl<Auth> Acceptor<Auth> {
 
 impl<Auth> Clone for Acceptor<Auth> {
     fn clone(&self) -> Self {
-        Self {
-            lobby: Arc::clone(&self.lobby),
-            admit: Arc::clone(&self.admit),
-        }
+        Self { lobby: Arc::clone(&self.lobby), admit: Arc::clone(&self.admit) }
     }
 }
 
@@ -57,10 +54,7 @@ pub struct Applicant {
 /// Leaves out the token, which is a secret.
 impl fmt::Debug for Applicant {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter
-            .debug_struct("Applicant")
-            .field("peer", &self.peer)
-            .finish_non_exhaustive()
+        formatter.debug_struct("Applicant").field("peer", &self.peer).finish_non_exhaustive()
     }
 }
 

@@ -49,11 +49,7 @@ pub(crate) struct Inbox<Auth> {
 
 impl<Auth> Inbox<Auth> {
     pub(crate) fn new() -> Self {
-        Self {
-            notices: VecDeque::new(),
-            bytes: Vec::new(),
-            failed_handshakes: BTreeMap::new(),
-        }
+        Self { notices: VecDeque::new(), bytes: Vec::new(), failed_handshakes: BTreeMap::new() }
     }
 
     /// The sessions whose `Joined` has not been taken.
@@ -132,11 +128,7 @@ impl<Auth> Lobby<Auth> {
         }
         let shelf = Arc::clone(&desk.shelves[session.slot() / SEATS]);
         let mailbox = Arc::new(Mailbox::new(session, shelf, has_datagrams));
-        desk.inbox.notices.push_back(Notice::Joined {
-            mailbox: Arc::clone(&mailbox),
-            peer,
-            auth,
-        });
+        desk.inbox.notices.push_back(Notice::Joined { mailbox: Arc::clone(&mailbox), peer, auth });
         Ok((mailbox, self.links.enter()))
     }
 
@@ -163,19 +155,11 @@ impl<Auth> Lobby<Auth> {
         let inbox = &mut lock(&self.desk).inbox;
         let unread = inbox.bytes.len()..inbox.bytes.len() + commands.len();
         inbox.bytes.extend_from_slice(commands);
-        inbox.notices.push_back(Notice::Commands {
-            session: mailbox.session,
-            unread,
-            cost,
-            at,
-        });
+        inbox.notices.push_back(Notice::Commands { session: mailbox.session, unread, cost, at });
     }
 
     pub(super) fn post_left(&self, session: SessionId, closed: Closed) {
-        lock(&self.desk)
-            .inbox
-            .notices
-            .push_back(Notice::Left { session, closed });
+        lock(&self.desk).inbox.notices.push_back(Notice::Left { session, closed });
     }
 
     /// Trades all that has come in for an inbox whose notices have been taken.
@@ -194,9 +178,6 @@ impl<Auth> Lobby<Auth> {
     pub(crate) fn shut_down(&self) -> (Vec<Arc<Mailbox>>, Shutdown) {
         let mut desk = lock(&self.desk);
         desk.shut_down = true;
-        (
-            desk.inbox.newcomers().collect(),
-            Shutdown::new(Arc::clone(&self.links)),
-        )
+        (desk.inbox.newcomers().collect(), Shutdown::new(Arc::clone(&self.links)))
     }
 }

@@ -159,8 +159,7 @@ impl Mailbox {
     }
 
     pub(crate) fn set_round_trip(&self, round_trip: Duration) {
-        self.round_trip_nanos
-            .store(round_trip.as_nanos() as u64, Relaxed);
+        self.round_trip_nanos.store(round_trip.as_nanos() as u64, Relaxed);
     }
 
     pub(crate) fn count_refused_datagrams(&self, count: usize) {
@@ -179,10 +178,6 @@ impl Mailbox {
         if !has_room() {
             register(&mut lock(&self.aside).queue_waker, context.waker());
         }
-        if has_room() {
-            Poll::Ready(())
-        } else {
-            Poll::Pending
-        }
+        if has_room() { Poll::Ready(()) } else { Poll::Pending }
     }
 }

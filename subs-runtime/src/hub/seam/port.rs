@@ -63,9 +63,7 @@ impl<Auth> Port<Auth> {
             Some(self.shelf.lend_frame(self.slot, consume))
         } else if self.shelf.is_closing(self.slot) && !self.shelf.is_filled(self.slot) {
             // Asked twice, since a last frame may have come just before the close.
-            self.mailbox
-                .next_farewell()
-                .map(|frame| consume(frame.bytes()))
+            self.mailbox.next_farewell().map(|frame| consume(frame.bytes()))
         } else {
             None
         }
@@ -90,11 +88,7 @@ impl<Auth> Port<Auth> {
 impl<Auth> Drop for Port<Auth> {
     fn drop(&mut self) {
         self.mailbox.stop();
-        let closed = self
-            .ending
-            .take()
-            .map(|closed| *closed)
-            .or_else(|| self.closed());
+        let closed = self.ending.take().map(|closed| *closed).or_else(|| self.closed());
         self.lobby.post_left(
             self.session(),
             closed.unwrap_or_else(|| Closed::by_link("the link was dropped")),
@@ -104,9 +98,6 @@ impl<Auth> Drop for Port<Auth> {
 
 impl<Auth> fmt::Debug for Port<Auth> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter
-            .debug_struct("Port")
-            .field("session", &self.session())
-            .finish_non_exhaustive()
+        formatter.debug_struct("Port").field("session", &self.session()).finish_non_exhaustive()
     }
 }

@@ -85,9 +85,7 @@ fn take(mask: &mut u64, seat: usize) -> bool {
 impl Contents {
     #[inline]
     fn bytes_in_arena(&self, seat: usize) -> &[u8] {
-        self.arena
-            .as_ref()
-            .map_or(&[], |arena| self.extents[seat].of(arena))
+        self.arena.as_ref().map_or(&[], |arena| self.extents[seat].of(arena))
     }
 
     fn move_out_of_arena(&mut self, seat: usize) {
@@ -114,10 +112,7 @@ impl Shelf {
             wakers: [const { None }; SEATS],
             frames: std::array::from_fn(|_| Frame::default()),
         };
-        Self {
-            flags: std::array::from_fn(|_| Flags::default()),
-            contents: Mutex::new(contents),
-        }
+        Self { flags: std::array::from_fn(|_| Flags::default()), contents: Mutex::new(contents) }
     }
 
     #[inline]
@@ -133,9 +128,7 @@ impl Shelf {
 
     /// The seats that can take a frame.
     pub(crate) fn ready(&self) -> u64 {
-        (0..SEATS).fold(0, |ready, seat| {
-            ready | u64::from(self.is_ready(seat)) << seat
-        })
+        (0..SEATS).fold(0, |ready, seat| ready | u64::from(self.is_ready(seat)) << seat)
     }
 
     /// Gives a frame to each seat in `mask`, all of which were ready, and collects their `wakers`.
@@ -170,29 +163,13 @@ impl Shelf {
     /// Clears a seat whose link has ended, for the next session.
     pub(super) fn vacate(&self, slot: usize) {
         let (seat, mut contents) = (slot % SEATS, lock(&self.contents));
-        let Contents {
-            waiting,
-            in_arena,
-            asleep,
-            ..
-        } = &mut *contents;
-        [waiting, in_arena, asleep]
-            .into_iter()
-            .for_each(|mask| *mask &= !(1 << seat));
-        let leftovers = (
-            contents.wakers[seat].take(),
-            std::mem::take(&mut contents.frames[seat]),
-        );
+        let Contents { waiting, in_arena, asleep, .. } = &mut *contents;
+        [waiting, in_arena, asleep].into_iter().for_each(|mask| *mask &= !(1 << seat));
+        let leftovers = (contents.wakers[seat].take(), std::mem::take(&mut contents.frames[seat]));
         drop(contents);
         drop(leftovers);
-        let Flags {
-            filled,
-            held,
-            closing,
-        } = self.flags(slot);
-        [filled, held, closing]
-            .into_iter()
-            .for_each(|flag| flag.store(false, Release));
+        let Flags { filled, held, closing } = self.flags(slot);
+        [filled, held, closing].into_iter().for_each(|flag| flag.store(false, Release));
     }
 }
 

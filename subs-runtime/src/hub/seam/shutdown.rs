@@ -29,11 +29,7 @@ impl Drop for LinkGuard {
     fn drop(&mut self) {
         let mut links = lock(&self.0.0);
         links.open -= 1;
-        let waiters = if links.open == 0 {
-            std::mem::take(&mut links.waiters)
-        } else {
-            Vec::new()
-        };
+        let waiters = if links.open == 0 { std::mem::take(&mut links.waiters) } else { Vec::new() };
         drop(links);
         waiters.into_iter().for_each(Waker::wake);
     }
@@ -62,11 +58,7 @@ impl Future for Shutdown {
         if links.open == 0 {
             return Poll::Ready(());
         }
-        if !links
-            .waiters
-            .iter()
-            .any(|waiter| waiter.will_wake(context.waker()))
-        {
+        if !links.waiters.iter().any(|waiter| waiter.will_wake(context.waker())) {
             links.waiters.push(context.waker().clone());
         }
         Poll::Pending

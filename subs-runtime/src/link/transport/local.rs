@@ -80,20 +80,9 @@ fn one_way() -> (Sender, Datagrams, Receiver) {
     let (message_queue, messages) = mpsc::channel(QUEUED_MESSAGES);
     let (datagram_queue, datagrams) = mpsc::channel(QUEUED_DATAGRAMS);
     (
-        Sender {
-            queue: Some(message_queue),
-            spares: spares.clone(),
-        },
-        Datagrams {
-            queue: datagram_queue,
-            spares: spares.clone(),
-        },
-        Receiver {
-            messages,
-            datagrams,
-            spares,
-            lent: Vec::new(),
-        },
+        Sender { queue: Some(message_queue), spares: spares.clone() },
+        Datagrams { queue: datagram_queue, spares: spares.clone() },
+        Receiver { messages, datagrams, spares, lent: Vec::new() },
     )
 }
 
@@ -121,10 +110,7 @@ impl DatagramSender for Datagrams {
     }
 
     fn try_send_unreliable(&mut self, datagram: &[u8]) -> bool {
-        self.queue
-            .try_reserve()
-            .map(|room| room.send(self.spares.copy_of(datagram)))
-            .is_ok()
+        self.queue.try_reserve().map(|room| room.send(self.spares.copy_of(datagram))).is_ok()
     }
 }
 

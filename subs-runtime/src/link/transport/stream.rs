@@ -20,10 +20,7 @@ pub(super) struct StreamSender<W> {
 
 impl<W> StreamSender<W> {
     pub(super) fn new(writer: W) -> Self {
-        Self {
-            writer,
-            unusable: false,
-        }
+        Self { writer, unusable: false }
     }
 
     /// Allows no more sends, and gives the writer to be closed, unless it is closed or broken.
@@ -34,16 +31,12 @@ impl<W> StreamSender<W> {
 
 impl<W: AsyncWrite + Send + Unpin + 'static> LinkSender for StreamSender<W> {
     async fn send(&mut self, message: &[u8]) -> io::Result<()> {
-        let prefix = u32::try_from(message.len())
-            .map_err(io::Error::other)?
-            .to_le_bytes();
+        let prefix = u32::try_from(message.len()).map_err(io::Error::other)?.to_le_bytes();
         if std::mem::replace(&mut self.unusable, true) {
             return Err(io::ErrorKind::BrokenPipe.into());
         }
         // One vectored write, with no copy.
-        self.writer
-            .write_all_buf(&mut Buf::chain(&prefix[..], message))
-            .await?;
+        self.writer.write_all_buf(&mut Buf::chain(&prefix[..], message)).await?;
         self.writer.flush().await?;
         self.unusable = false;
         Ok(())
@@ -66,21 +59,15 @@ pub(super) struct StreamReceiver<R> {
 
 impl<R: AsyncRead + Unpin> StreamReceiver<R> {
     pub(super) fn new(reader: R) -> Self {
-        Self {
-            reader,
-            buffer: BytesMut::new(),
-            lent: 0,
-        }
+        Self { reader, buffer: BytesMut::new(), lent: 0 }
     }
 
     /// Reads until [`message`](Self::message) has the next one. Cancelling it loses nothing.
     pub(super) async fn fill(&mut self, max_bytes: usize) -> Result<(), RecvError> {
         self.buffer.advance(std::mem::take(&mut self.lent));
         loop {
-            let len = self
-                .buffer
-                .first_chunk()
-                .map_or(0, |&prefix| u32::from_le_bytes(prefix) as usize);
+            let len =
+                self.buffer.first_chunk().map_or(0, |&prefix| u32::from_le_bytes(prefix) as usize);
             if len > max_bytes {
                 return Err(RecvError::TooLarge);
             }
@@ -89,14 +76,10 @@ impl<R: AsyncRead + Unpin> StreamReceiver<R> {
                 self.lent = PREFIX_LEN + len;
                 return Ok(());
             }
-            self.buffer
-                .reserve(missing.clamp(*READ_BYTES.start(), *READ_BYTES.end()));
+            self.buffer.reserve(missing.clamp(*READ_BYTES.start(), *READ_BYTES.end()));
             if self.reader.read_buf(&mut self.buffer).await? == 0 {
                 let cut_short = || {
-                    io::Error::new(
-                        io::ErrorKind::UnexpectedEof,
-                        "the link ended inside a message",
-                    )
+                    io::Error::new(io::ErrorKind::UnexpectedEof, "the link ended inside a message")
                 };
                 return Err(if self.buffer.is_empty() {
                     RecvError::Ended

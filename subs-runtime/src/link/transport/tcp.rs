@@ -77,8 +77,7 @@ impl<Events: EventSet + 'static, Commands: EventSet + 'static> ClientBuilder<Eve
         self,
         address: impl ToSocketAddrs,
     ) -> Result<Client<Events, Commands>, ConnectError> {
-        self.connect_tcp_with(address, |stream| std::future::ready(Ok(stream)))
-            .await
+        self.connect_tcp_with(address, |stream| std::future::ready(Ok(stream))).await
     }
 
     /// As [`connect_tcp`](Self::connect_tcp), with the connection passed through `wrap`, such as
@@ -97,7 +96,6 @@ impl<Events: EventSet + 'static, Commands: EventSet + 'static> ClientBuilder<Eve
         Stream: AsyncRead + AsyncWrite + Send + 'static,
     {
         let connecting = socket::connect(address, self.settings.link_buffer_bytes);
-        self.connect_opening(async { wrap(connecting.await?).await.map(link) })
-            .await
+        self.connect_opening(async { wrap(connecting.await?).await.map(link) }).await
     }
 }

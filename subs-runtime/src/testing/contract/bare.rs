@@ -145,10 +145,7 @@ pub(super) async fn half_a_message(server: impl End, client: impl End) -> Outcom
     drop(server);
     let mut index = 0;
     while let Ok(got) = client.receiver.recv(BULK_BYTES).await {
-        ensure!(
-            got == message(index, BULK_BYTES),
-            "message {index} came cut or changed"
-        );
+        ensure!(got == message(index, BULK_BYTES), "message {index} came cut or changed");
         index += 1;
     }
     Ok(())

@@ -181,10 +181,7 @@ struct Rigged<S> {
 
 pub(super) fn rigged(server: impl End, mishap: Mishap) -> impl End {
     let link = server.into_link();
-    let sender = Rigged {
-        sender: link.sender,
-        mishap: Some(mishap),
-    };
+    let sender = Rigged { sender: link.sender, mishap: Some(mishap) };
     Link::new(sender, link.receiver).with_datagrams(link.datagrams)
 }
 

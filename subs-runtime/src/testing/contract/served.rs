@@ -43,9 +43,8 @@ async fn next_event(
 /// When the peer stops reading, the hub skips the session and then closes it as stalled.
 /// Acknowledgements play no part: only the link can tell the hub.
 pub(super) async fn back_pressure(server: impl End, client: impl End) -> Outcome {
-    let hasty = config()
-        .stall_limit(Duration::from_millis(200))
-        .close_timeout(Duration::from_millis(1));
+    let hasty =
+        config().stall_limit(Duration::from_millis(200)).close_timeout(Duration::from_millis(1));
     let (mut rig, mut client) = (Rig::serve(hasty, server)?, client.into_link());
     rig.greet(&mut client.sender, &mut client.receiver).await?;
     loop {
@@ -107,8 +106,7 @@ async fn spoil_a_send(server: impl End, client: impl End, mishap: Mishap) -> Out
     }
     let heard = hear_out(&mut client.sender, &mut client.receiver).await?;
     ensure!(heard == Heard::default(), "the peer still got {heard:?}");
-    rig.ends_once(CloseCode::LINK_FAILED, CloseCause::Link)
-        .await
+    rig.ends_once(CloseCode::LINK_FAILED, CloseCause::Link).await
 }
 
 pub(super) async fn failed_send(server: impl End, client: impl End) -> Outcome {
@@ -135,10 +133,7 @@ async fn kick_a_peer_that_sends(server: impl End, client: impl End, messages: us
     rig.hub.kick(session, BANNED, &"🎲".repeat(40));
     rig.hub.kick(session, CloseCode::KICKED, "a second kick");
     rig.hub.tick();
-    let expected = Heard {
-        frames: 1,
-        kick: Some((BANNED, "🎲".repeat(30))),
-    };
+    let expected = Heard { frames: 1, kick: Some((BANNED, "🎲".repeat(30))) };
 
     let input = [PING; MAX_MESSAGE_BYTES];
     for _ in 0..messages {
@@ -148,10 +143,7 @@ async fn kick_a_peer_that_sends(server: impl End, client: impl End, messages: us
         }
     }
     let heard = hear_out(&mut client.sender, &mut client.receiver).await?;
-    ensure!(
-        heard == expected,
-        "the peer got {heard:?}, not {expected:?}"
-    );
+    ensure!(heard == expected, "the peer got {heard:?}, not {expected:?}");
     rig.ends_once(BANNED, CloseCause::Server).await
 }
 
@@ -205,8 +197,7 @@ pub(super) async fn dropped_client(server: impl End, client: impl End) -> Outcom
     let (mut rig, mut client) = (Rig::serve(config(), server)?, client.into_link());
     rig.greet(&mut client.sender, &mut client.receiver).await?;
     drop(client);
-    rig.ends_once(CloseCode::LINK_FAILED, CloseCause::Link)
-        .await
+    rig.ends_once(CloseCode::LINK_FAILED, CloseCause::Link).await
 }
 
 /// Snapshots come as datagrams just where the link has them. One is

@@ -19,9 +19,7 @@ const SECOND: Duration = Duration::from_secs(1);
 const PONG: [u8; 9] = [5, 0, 0, 0, 8, 0, 0, 0, 0];
 
 pub(crate) fn run(address: SocketAddr, clients: u16, mixed: bool) -> Fallible<()> {
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     runtime.block_on(async {
         let mut healthy_ones = JoinSet::new();
         for client in 0..clients {
@@ -59,10 +57,7 @@ async fn connect(
     address: SocketAddr,
     role: Role,
 ) -> Result<Client<Events, Commands>, ConnectError> {
-    ClientBuilder::default()
-        .token([role as u8])
-        .connect_tcp(address)
-        .await
+    ClientBuilder::default().token([role as u8]).connect_tcp(address).await
 }
 
 /// Sends a command each second, and gives how many events it heard and commands it sent.
@@ -98,10 +93,7 @@ async fn healthy(
             }
             Err(closed) => return Err(closed.to_string()),
         };
-        if let Some(last) = last[series]
-            .replace(number)
-            .filter(|last| last + 1 != number)
-        {
+        if let Some(last) = last[series].replace(number).filter(|last| last + 1 != number) {
             return Err(format!("event {number} came after {last}"));
         }
     }

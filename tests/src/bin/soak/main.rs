@@ -29,9 +29,7 @@ static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 fn heap_bytes() -> usize {
     let stats = HEAP.stats();
-    stats
-        .bytes_allocated
-        .saturating_sub(stats.bytes_deallocated)
+    stats.bytes_allocated.saturating_sub(stats.bytes_deallocated)
 }
 
 #[derive(Clone, Copy)]
@@ -45,12 +43,7 @@ struct Options {
 
 impl Options {
     fn parse() -> Fallible<Self> {
-        let mut options = Self {
-            seconds: 120,
-            clients: 2000,
-            tick_rate: 30,
-            crowd: None,
-        };
+        let mut options = Self { seconds: 120, clients: 2000, tick_rate: 30, crowd: None };
         let mut arguments = std::env::args().skip(1);
         while let Some(name) = arguments.next() {
             let value: u16 = (arguments.next().ok_or(USAGE)?.parse())
@@ -102,10 +95,7 @@ fn run() -> Fallible<bool> {
     let tick_ratio = mixed.median_tick().as_secs_f64() / calm.median_tick().as_secs_f64();
     let heap_ratio = mixed.heap_peaks[3] as f64 / mixed.heap_peaks[1] as f64;
     let checks: [(bool, String); 5] = [
-        (
-            [&calm, &mixed].into_iter().all(Run::lost_nothing),
-            "healthy clients lost nothing".into(),
-        ),
+        ([&calm, &mixed].into_iter().all(Run::lost_nothing), "healthy clients lost nothing".into()),
         (
             mixed.met_every_fault(),
             "clients stalled, reconnected and flooded (the first stall takes 15 s)".into(),
@@ -118,10 +108,7 @@ fn run() -> Fallible<bool> {
             tick_ratio <= MAX_TICK_RATIO,
             format!("median tick, with to without: {tick_ratio:.3} (at most {MAX_TICK_RATIO})"),
         ),
-        (
-            held <= allowance,
-            format!("one stalled session: {held} bytes (at most {allowance})"),
-        ),
+        (held <= allowance, format!("one stalled session: {held} bytes (at most {allowance})")),
     ];
     for (passed, check) in &checks {
         println!("{} {check}", if *passed { "ok  " } else { "FAIL" });

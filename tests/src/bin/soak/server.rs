@@ -64,30 +64,16 @@ impl Run {
 }
 
 fn percentile(sorted: &[Duration], percent: usize) -> Duration {
-    sorted
-        .get(sorted.len() * percent / 100)
-        .copied()
-        .unwrap_or_default()
+    sorted.get(sorted.len() * percent / 100).copied().unwrap_or_default()
 }
 
 impl fmt::Display for Run {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (name, times) in [
-            ("tick", &self.ticks),
-            ("inputs, emits and tick", &self.loops),
-        ] {
+        for (name, times) in [("tick", &self.ticks), ("inputs, emits and tick", &self.loops)] {
             let (median, tail) = (percentile(times, 50), percentile(times, 99));
-            writeln!(
-                out,
-                "  {name}: median {median:.2?}, p99 {tail:.2?}, of {}",
-                times.len()
-            )?;
+            writeln!(out, "  {name}: median {median:.2?}, p99 {tail:.2?}, of {}", times.len())?;
         }
-        writeln!(
-            out,
-            "  heap by quarter: {:?} KiB",
-            self.heap_peaks.map(|bytes| bytes >> 10)
-        )?;
+        writeln!(out, "  heap by quarter: {:?} KiB", self.heap_peaks.map(|bytes| bytes >> 10))?;
         writeln!(
             out,
             "  {} healthy clients: heard {} of {} events; the game took {} of {} commands; {} faults",
@@ -131,36 +117,19 @@ impl Game {
 
     fn take(&mut self, input: Input<Commands, Role>) {
         match input {
-            Input::Joined {
-                session,
-                auth: role,
-                ..
-            } => {
+            Input::Joined { session, auth: role, .. } => {
                 let is_healthy = role == Role::Healthy;
                 let at = anywhere(&mut self.places[usize::from(is_healthy)]);
-                self.hub
-                    .set_interest(session, Interest::around(at, VIEW_RADIUS));
+                self.hub.set_interest(session, Interest::around(at, VIEW_RADIUS));
                 self.sessions.insert(session, (role, 0));
                 self.run.healthy += u64::from(is_healthy);
             }
-            Input::Command {
-                session,
-                command: Commands::Step(Step(number)),
-                ..
-            } => {
-                let (_, next) = self
-                    .sessions
-                    .get_mut(&session)
-                    .expect("`Joined` comes first");
+            Input::Command { session, command: Commands::Step(Step(number)), .. } => {
+                let (_, next) = self.sessions.get_mut(&session).expect("`Joined` comes first");
                 self.run.faults += u64::from(std::mem::replace(next, number + 1) != number);
                 self.run.steps_taken += 1;
             }
-            Input::Left {
-                session,
-                code,
-                stats,
-                ..
-            } => {
+            Input::Left { session, code, stats, .. } => {
                 let (role, _) = self.sessions.remove(&session).expect("one `Left` each");
                 *self.run.endings.entry((role, code.get())).or_default() += 1;
                 if role == Role::Healthy {
@@ -175,10 +144,7 @@ impl Game {
     fn emit(&mut self) {
         let number = self.hub.current_tick();
         self.hub.emit(&Beat(number));
-        self.hub.emit(&Receipt {
-            number,
-            details: [1; 64],
-        });
+        self.hub.emit(&Receipt { number, details: [1; 64] });
         for source in 0..NOISES_PER_TICK {
             let at = anywhere(&mut self.places[2]);
             self.hub.emit(&Noise { at, source });
@@ -220,20 +186,14 @@ pub(crate) fn run(options: Options, mixed: bool) -> Fallible<Run> {
     let runtime = tokio::runtime::Runtime::new()?;
     let hub = Hub::new(Config::default().tick_rate(options.tick_rate))?;
     let acceptor = hub.acceptor_with(|applicant| async move {
-        let role = Role::ALL
-            .into_iter()
-            .find(|&role| applicant.token == [role as u8]);
+        let role = Role::ALL.into_iter().find(|&role| applicant.token == [role as u8]);
         role.ok_or_else(|| Refusal::new(CloseCode::UNAUTHORIZED, "no such role"))
     });
     let listener = runtime.block_on(tcp::listen("127.0.0.1:0", acceptor))?;
     let mut crowd = Crowd(
         Command::new(std::env::current_exe()?)
             .args(["--clients", &options.clients.to_string()])
-            .arg(if mixed {
-                "--mixed-crowd"
-            } else {
-                "--healthy-crowd"
-            })
+            .arg(if mixed { "--mixed-crowd" } else { "--healthy-crowd" })
             .arg(listener.local_addr().port().to_string())
             .stdout(Stdio::piped())
             .spawn()?,
@@ -250,9 +210,7 @@ pub(crate) fn run(options: Options, mixed: bool) -> Fallible<Run> {
     game.run.loops.reserve(ticks);
 
     let period = Duration::from_secs(1) / u32::from(options.tick_rate);
-    let expected = (0..options.clients)
-        .filter(|&client| Role::of(client) == Role::Healthy)
-        .count();
+    let expected = (0..options.clients).filter(|&client| Role::of(client) == Role::Healthy).count();
     let start = Instant::now();
     while game.run.healthy < expected as u64 {
         if start.elapsed() > JOIN_TIMEOUT || crowd.0.try_wait()?.is_some() {
@@ -266,22 +224,14 @@ pub(crate) fn run(options: Options, mixed: bool) -> Fallible<Run> {
     while game.take_inputs() > 0 {}
 
     let report = std::io::read_to_string(crowd.0.stdout.take().ok_or("no pipe")?)?;
-    let numbers = report
-        .split_whitespace()
-        .map(str::parse)
-        .collect::<Result<Vec<u64>, _>>()?;
+    let numbers = report.split_whitespace().map(str::parse).collect::<Result<Vec<u64>, _>>()?;
     let [heard, sent, faults] = numbers[..] else {
         return Err("the clients' process failed".into());
     };
     let mut run = game.run;
     (run.heard_by_healthy, run.steps_sent) = (heard, sent);
     run.faults += faults;
-    run.over_rate = game
-        .hub
-        .command_stats()
-        .iter()
-        .map(|stats| stats.over_rate)
-        .sum();
+    run.over_rate = game.hub.command_stats().iter().map(|stats| stats.over_rate).sum();
     run.ticks.sort();
     run.loops.sort();
     Ok(run)

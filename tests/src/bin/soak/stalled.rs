@@ -22,9 +22,7 @@ const REFERENCE_BYTES: usize = 4;
 
 /// Gives the most that the session held beyond an idle one, and the sum of a frame, its references and its backlog.
 pub(crate) fn measure() -> Fallible<(usize, usize)> {
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     runtime.block_on(async {
         let mut hub = Hub::<Events, Commands>::new(Config::default())?;
         let listener = tcp::listen("127.0.0.1:0", hub.acceptor()).await?;
@@ -47,22 +45,14 @@ async fn until_closed(hub: &mut Hub<Events, Commands>) -> Fallible<usize> {
         clock.tick().await;
         match hub.next_input() {
             Some(Input::Joined { .. }) => before = heap_bytes(),
-            Some(Input::Left {
-                code: CloseCode::BACKLOG_OVERFLOW,
-                ..
-            }) => return Ok(peak),
+            Some(Input::Left { code: CloseCode::BACKLOG_OVERFLOW, .. }) => return Ok(peak),
             Some(Input::Left { code, .. }) => {
                 return Err(format!("the stalled session ended with {code}").into());
             }
             _ => {}
         }
         (0..BEATS_PER_TICK).for_each(|_| hub.emit(&Beat(number)));
-        (0..RECEIPTS_PER_TICK).for_each(|_| {
-            hub.emit(&Receipt {
-                number,
-                details: [1; 64],
-            })
-        });
+        (0..RECEIPTS_PER_TICK).for_each(|_| hub.emit(&Receipt { number, details: [1; 64] }));
         hub.tick();
         peak = peak.max(heap_bytes().saturating_sub(before));
     }

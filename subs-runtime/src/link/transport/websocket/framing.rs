@@ -37,10 +37,7 @@ pub(super) fn config() -> WebSocketConfig {
 }
 
 pub(super) fn link(protocol: WebSocket<Polled>) -> Link<Sender, Receiver> {
-    let socket = Arc::new(Mutex::new(Socket {
-        protocol,
-        sending: false,
-    }));
+    let socket = Arc::new(Mutex::new(Socket { protocol, sending: false }));
     let receiver = Receiver {
         socket: Arc::clone(&socket),
         lent: Bytes::new(),
@@ -120,20 +117,12 @@ impl LinkSender for Sender {
 
     async fn close(&mut self, code: CloseCode, reason: &str) {
         if self.begin() {
-            let frame = CloseFrame {
-                code: code.get().into(),
-                reason: reason.into(),
-            };
+            let frame = CloseFrame { code: code.get().into(), reason: reason.into() };
             // These fail if the peer has closed first or the stream is broken, which ends it too.
             let _ = self.write(Message::Close(Some(frame))).await;
             let _ = poll_fn(|context| {
                 let mut socket = lock(&self.0);
-                socket
-                    .protocol
-                    .get_mut()
-                    .stream
-                    .as_mut()
-                    .poll_shutdown(context)
+                socket.protocol.get_mut().stream.as_mut().poll_shutdown(context)
             })
             .await;
         }
@@ -195,9 +184,7 @@ impl LinkReceiver for Receiver {
         // Frees the read buffer for use again.
         self.lent = Bytes::new();
         self.forgive_overhead();
-        let allowance = max_bytes
-            .saturating_add(OVERHEAD_BYTES)
-            .saturating_sub(self.overhead);
+        let allowance = max_bytes.saturating_add(OVERHEAD_BYTES).saturating_sub(self.overhead);
         {
             let mut socket = lock(&self.socket);
             socket.protocol.get_mut().allowance = allowance;

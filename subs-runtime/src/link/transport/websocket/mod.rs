@@ -87,8 +87,7 @@ impl<Events: EventSet + 'static, Commands: EventSet + 'static> ClientBuilder<Eve
         if target::parse(url, &SCHEMES)?.scheme() == "wss" {
             return Err(target::invalid("wss:// needs TLS: use `connect_websocket_with`").into());
         }
-        self.connect_websocket_with(url, |stream| std::future::ready(Ok(stream)))
-            .await
+        self.connect_websocket_with(url, |stream| std::future::ready(Ok(stream))).await
     }
 
     /// Connects to a `ws://` or `wss://` URL, with the connection passed through `wrap`. For `wss`
@@ -109,7 +108,6 @@ impl<Events: EventSet + 'static, Commands: EventSet + 'static> ClientBuilder<Eve
     {
         let url = target::parse(url, &SCHEMES)?;
         let connecting = socket::connect(target::address(&url), self.settings.link_buffer_bytes);
-        self.connect_opening(async { open(wrap(connecting.await?).await?, url.into()).await })
-            .await
+        self.connect_opening(async { open(wrap(connecting.await?).await?, url.into()).await }).await
     }
 }

@@ -53,9 +53,7 @@ impl Read for Polled {
         }
         let len = buffer.len().min(self.allowance);
         let mut buffer = ReadBuf::new(&mut buffer[..len]);
-        self.attempt(true, |stream, context| {
-            stream.poll_read(context, &mut buffer)
-        })?;
+        self.attempt(true, |stream, context| stream.poll_read(context, &mut buffer))?;
         self.allowance -= buffer.filled().len();
         Ok(buffer.filled().len())
     }
@@ -63,9 +61,7 @@ impl Read for Polled {
 
 impl Write for Polled {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.attempt(self.may_write, |stream, context| {
-            stream.poll_write(context, bytes)
-        })
+        self.attempt(self.may_write, |stream, context| stream.poll_write(context, bytes))
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -71,9 +71,7 @@ pub fn respond<Body>(
         return Err(Rejection::Subprotocol);
     }
     let chosen = HeaderValue::from_static(SUBPROTOCOL);
-    response
-        .headers_mut()
-        .insert(SEC_WEBSOCKET_PROTOCOL, chosen);
+    response.headers_mut().insert(SEC_WEBSOCKET_PROTOCOL, chosen);
     Ok(response)
 }
 

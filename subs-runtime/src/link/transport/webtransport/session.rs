@@ -82,19 +82,14 @@ impl Session {
             Side::Client => false,
         };
         let session = Arc::new(self);
-        let sender = Sender {
-            stream: StreamSender::new(send),
-            _session: Arc::clone(&session),
-        };
+        let sender = Sender { stream: StreamSender::new(send), _session: Arc::clone(&session) };
         let receiver = Receiver {
             stream: StreamReceiver::new(recv),
             session: Arc::clone(&session),
             takes_datagrams: matches!(side, Side::Client),
             lent: None,
         };
-        Link::new(sender, receiver)
-            .with_datagrams(Datagrams { session, supported })
-            .with_peer(peer)
+        Link::new(sender, receiver).with_datagrams(Datagrams { session, supported }).with_peer(peer)
     }
 }
 
