@@ -30,6 +30,8 @@ pub trait NetEvent: Sized {
 }
 
 /// An event whose route finds its recipients, so that `emit` takes it.
+///
+/// Only the derive implements it.
 #[diagnostic::on_unimplemented(
     message = "`emit` cannot send `{Self}`",
     label = "not an event that finds its own recipients",
@@ -39,6 +41,8 @@ pub trait NetEvent: Sized {
 pub trait ToClients: NetEvent {}
 
 /// A `#[route_to_session]` event, which `emit_to` takes.
+///
+/// Only the derive implements it.
 #[diagnostic::on_unimplemented(
     message = "`emit_to` cannot send `{Self}`",
     label = "not a `#[route_to_session]` event",
@@ -48,6 +52,8 @@ pub trait ToClients: NetEvent {}
 pub trait ToSession: NetEvent {}
 
 /// A `#[route_to_server]` command, which a client sends.
+///
+/// Only the derive implements it.
 #[diagnostic::on_unimplemented(
     message = "a client cannot send `{Self}`",
     label = "not a `#[route_to_server]` command",

@@ -41,6 +41,7 @@ pub trait EventSet: Sized + 'static {
 )]
 pub trait Contains<E>: EventSet {
     /// The position of `E` in [`EventSet::DESCRIPTORS`].
+    #[doc(hidden)]
     const INDEX: usize;
 }
 
