@@ -36,7 +36,13 @@ pub(super) struct Entity {
     /// May be stale: a session that leaves is not looked for here.
     pub owner: Option<SessionId>,
     despawned: bool,
+    /// The entity that was changed after it, the last time.
+    next: Hint,
 }
+
+/// Where an entity last lay in the table. Looking there first is far quicker than hashing.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Hint(u32);
 
 /// Lies in the order of registration, which is about the order in which a game moves its entities.
 type Table = IndexMap<EntityId, Entity, FxBuildHasher>;
@@ -50,6 +56,7 @@ pub(super) struct Entities {
     /// Registered under the id of one of `despawned`. They take over when the tick ends.
     successors: Table,
     issued: u64,
+    last_changed: usize,
     /// The entity of every net id ever issued, in order. Only a test hub pays for this.
     history: Option<Vec<EntityId>>,
 }
@@ -64,9 +71,20 @@ impl Entities {
         self.current.get(&id)
     }
 
+    /// Where `id` lies in `current`, which is often where `hint` says.
     #[inline]
-    pub(super) fn place_of(&self, id: EntityId) -> Option<Place> {
-        self.get(id)?.place
+    fn locate(&self, id: EntityId, hint: Hint) -> Option<usize> {
+        match self.current.get_index(hint.0 as usize) {
+            Some((&there, _)) if there == id => Some(hint.0 as usize),
+            _ => self.current.get_index_of(&id),
+        }
+    }
+
+    #[inline]
+    pub(super) fn place_of(&self, id: EntityId, hint: &mut Hint) -> Option<Place> {
+        let index = self.locate(id, *hint)?;
+        *hint = Hint(index as u32);
+        self.current[index].place
     }
 
     /// What stands for `id` on the wire.
@@ -93,10 +111,22 @@ impl Entities {
     /// Changes the living entity with this id, which is registered if there is none.
     #[inline]
     pub(super) fn update(&mut self, id: EntityId, change: impl FnOnce(&mut Entity)) {
-        match self.current.get_mut(&id) {
+        match self.locate_next(id).map(|index| &mut self.current[index]) {
             Some(entity) if !entity.despawned => change(entity),
             _ => change(self.register(id)),
         }
+    }
+
+    /// As `locate`, for a change. A game goes through its entities in much the same order each tick.
+    #[inline]
+    fn locate_next(&mut self, id: EntityId) -> Option<usize> {
+        let last = self.current.get_index(self.last_changed);
+        let index = self.locate(id, last.map(|(_, last)| last.next).unwrap_or_default())?;
+        let last = std::mem::replace(&mut self.last_changed, index);
+        if let Some((_, last)) = self.current.get_index_mut(last) {
+            last.next = Hint(index as u32);
+        }
+        Some(index)
     }
 
     /// The living entity with this id, if there is one.
@@ -119,7 +149,7 @@ impl Entities {
             if let Some(history) = &mut self.history {
                 history.push(id);
             }
-            Entity { net_id, place: None, owner: None, despawned: false }
+            Entity { net_id, place: None, owner: None, despawned: false, next: Hint::default() }
         })
     }
 

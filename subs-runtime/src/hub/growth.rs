@@ -8,6 +8,12 @@ pub(super) fn reserve<T>(buffer: &mut Vec<T>, len: usize) {
     }
 }
 
+/// Makes a shorter `buffer` exactly `len` long.
+pub(super) fn extend<T: Default>(buffer: &mut Vec<T>, len: usize) {
+    reserve(buffer, len);
+    buffer.resize_with(len, T::default);
+}
+
 /// Makes `buffer` at least `len` long. It never shrinks, so nothing is filled in twice.
 #[inline]
 pub(super) fn at_least<T: Clone + Default>(buffer: &mut Vec<T>, len: usize) -> &mut [T] {

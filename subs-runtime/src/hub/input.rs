@@ -141,12 +141,14 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
         let decoded = self.decode_command(unread.clone());
         unread.start = unread.end - decoded.as_ref().map_or(0, |(_, _, rest)| *rest);
         let session = self.world.sessions.get_mut(id)?;
-        let (index, command, _) = decoded
-            .map_err(|problem| {
+        let (index, command, _) = match decoded {
+            Ok(decoded) => decoded,
+            Err(problem) => {
                 session.commands_dropped += 1;
-                session.outbox.kick(Closed::by_server(CloseCode::PROTOCOL_ERROR, problem))
-            })
-            .ok()?;
+                self.world.sessions.kick(id, Closed::by_server(CloseCode::PROTOCOL_ERROR, problem));
+                return None;
+            }
+        };
         if !session.outbox.is_open() {
             session.commands_dropped += 1;
             return None;
@@ -188,10 +190,12 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
     }
 
     fn remove_session(&mut self, id: SessionId, closed: Closed) -> Option<Input<Commands, Auth>> {
-        let mut session = self.world.sessions.remove(id)?;
+        let session = self.world.sessions.get_mut(id)?;
         let abandoned = session.outbox.abandon();
         session.outbox.traffic.abandoned += abandoned;
         self.world.ledger.hub.traffic.abandoned += abandoned;
+        let stats = self.world.sessions.stats(id)?;
+        self.world.sessions.remove(id);
         self.world.groups.remove_session(id);
         self.lobby.free_slot(id);
 
@@ -200,6 +204,6 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
             self.world.ledger.note(Incident::Closed(code.get()), 1);
         }
         tracing::debug!(session = %id, %code, ?cause, ?reason, "session left");
-        Some(Input::Left { session: id, code, cause, reason, stats: session.stats() })
+        Some(Input::Left { session: id, code, cause, reason, stats })
     }
 }

@@ -40,7 +40,7 @@ pub(crate) fn is_radius(radius: f32) -> bool {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Interest {
     pub(super) sight: Sight,
-    /// Meaningful if `sight` is `Fixed` or `Following`.
+    /// Meaningful if `sight` is `Fixed`.
     pub(super) viewpoint: Place,
     pub(super) radius: f32,
     pub(super) followed: EntityId,
@@ -97,35 +97,8 @@ impl Interest {
 
     #[inline]
     pub(super) fn is_valid(&self) -> bool {
-        self.viewpoint.is_finite() & is_radius(self.radius)
-    }
-
-    #[inline]
-    pub(super) fn has_viewpoint(&self) -> bool {
-        matches!(self.sight, Sight::Following | Sight::Fixed)
-    }
-
-    /// Changes to `next`. A follower that only changes its radius keeps its viewpoint.
-    #[inline]
-    pub(super) fn change_to(&mut self, next: Self) {
-        if next.sight == Sight::Seeking
-            && self.sight == Sight::Following
-            && self.followed == next.followed
-        {
-            self.radius = next.radius;
-        } else {
-            *self = next;
-        }
-    }
-
-    /// Moves a follower to where its entity is.
-    #[inline]
-    pub(super) fn catch_up(&mut self, place_of: impl Fn(EntityId) -> Option<Place>) {
-        if matches!(self.sight, Sight::Seeking | Sight::Following)
-            && let Some(place) = place_of(self.followed)
-        {
-            self.viewpoint = place;
-            self.sight = Sight::Following;
-        }
+        // Zero times a coordinate is zero, unless that is not finite.
+        let [x, y, z] = self.viewpoint.at;
+        is_radius(x * 0.0 + y * 0.0 + z * 0.0 + self.radius)
     }
 }

@@ -23,6 +23,7 @@ mod sessions;
 mod simd;
 mod state;
 pub(crate) mod stats;
+mod view;
 mod world;
 
 pub use config::{Config, ConfigError};
@@ -213,15 +214,11 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
         mut write: impl FnMut(&Self, &mut StateBlock<'_>),
     ) -> TickReport {
         let mut states = std::mem::take(&mut self.world.states);
-        for session in &self.world.sessions.by_slot {
-            match session.as_ref().map(|session| &session.outbox) {
-                Some(outbox) if outbox.mailbox.is_ready() => {
-                    states.write(
-                        outbox.mailbox.session,
-                        outbox.last_frame,
-                        self.state_room,
-                        |block| write(self, block),
-                    );
+        for link in self.world.sessions.links() {
+            match link {
+                Some((mailbox, last_frame)) if mailbox.is_ready() => {
+                    let write = |block: &mut StateBlock<'_>| write(self, block);
+                    states.write(mailbox.session, last_frame, self.state_room, write);
                 }
                 _ => states.skip(),
             }
@@ -239,9 +236,7 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
     /// and the first 123 bytes of `reason`. Its commands are dropped from now on, and its `Left`
     /// comes when the link has ended.
     pub fn kick(&mut self, session: SessionId, code: CloseCode, reason: &str) {
-        if let Some(session) = self.world.sessions.get_mut(session) {
-            session.outbox.kick(Closed::by_server(code, reason));
-        }
+        self.world.sessions.kick(session, Closed::by_server(code, reason));
     }
 
     /// Runs a last tick and kicks everyone with [`CloseCode::SHUTDOWN`]. Later clients are refused.
@@ -249,8 +244,8 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
     /// The future is ready when every link has ended, within [`Config::close_timeout`]. Each
     /// session's `Left` can then be taken as usual.
     pub fn shutdown(&mut self) -> Shutdown {
-        for session in self.world.sessions.iter_mut() {
-            session.outbox.kick(Closed::by_server(CloseCode::SHUTDOWN, Shutdown::REASON));
+        for session in self.sessions().collect::<Vec<SessionId>>() {
+            self.kick(session, CloseCode::SHUTDOWN, Shutdown::REASON);
         }
         self.tick();
         self.close_all()
@@ -274,7 +269,7 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
 
     /// Totals for one session, and its round-trip time.
     pub fn session_stats(&self, session: SessionId) -> Option<SessionStats> {
-        self.world.sessions.get(session).map(sessions::Session::stats)
+        self.world.sessions.stats(session)
     }
 
     /// Totals for each type of event, in the order of the set.
@@ -298,9 +293,7 @@ impl<Events, Commands, Auth> Hub<Events, Commands, Auth> {
     fn close_all(&mut self) -> Shutdown {
         let (mut mailboxes, shutdown) = self.lobby.shut_down();
         mailboxes.extend(self.inputs.inbox().newcomers());
-        mailboxes.extend(
-            self.world.sessions.iter_mut().map(|session| Arc::clone(&session.outbox.mailbox)),
-        );
+        mailboxes.extend(self.world.sessions.links().flatten().map(|link| Arc::clone(link.0)));
         for mailbox in mailboxes {
             mailbox
                 .close(Closed::by_server(CloseCode::SHUTDOWN, Shutdown::REASON), VecDeque::new());

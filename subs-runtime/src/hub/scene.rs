@@ -1,6 +1,6 @@
 //! The hub's methods for saying where everything is, who owns it and who looks on.
 
-use super::interest::{Place, Sight};
+use super::interest::Place;
 use super::{Hub, Interest, NetId};
 use crate::codec::EntityId;
 use crate::schema::{Group, GroupKey, Point, SpaceId};
@@ -19,7 +19,7 @@ impl<Events, Commands, Auth> Hub<Events, Commands, Auth> {
     /// Sets what `session` sees and hears.
     ///
     /// A point or radius that is not finite, or a negative radius, is ignored and counted.
-    #[inline]
+    #[inline(always)]
     pub fn set_interest(&mut self, session: SessionId, interest: Interest) {
         if self.accepts(interest.is_valid()) {
             self.world.sessions.set_interest(session, interest);
@@ -29,17 +29,8 @@ impl<Events, Commands, Auth> Hub<Events, Commands, Auth> {
     /// Whether `session` sees `entity` now.
     pub fn sees(&self, session: SessionId, entity: EntityId) -> bool {
         let entities = &self.world.entities;
-        let (Some(&(mut interest)), Some(entity)) =
-            (self.world.sessions.interest(session), entities.get(entity))
-        else {
-            return false;
-        };
-        interest.catch_up(|followed| entities.place_of(followed));
-        interest.sight == Sight::World
-            || interest.has_viewpoint()
-                && entity
-                    .place
-                    .is_some_and(|place| place.is_within(interest.radius, &interest.viewpoint))
+        let view = self.world.sessions.current_view(session, entities);
+        view.zip(entities.get(entity)).is_some_and(|(view, entity)| view.sees(entity.place))
     }
 
     /// Registers `entity` without a position, unless it is registered already.

@@ -1,30 +1,18 @@
 //! The hub's table of sessions, indexed by the slot in a session's id.
+//!
+//! It is laid out in columns, so that a usual tick reads a few dense ones and no [`Session`].
 
 use std::sync::Arc;
 
-use super::delivery::Outbox;
+use super::delivery::{Outbox, Sent};
+use super::entities::Entities;
 use super::growth;
 use super::interest::{Interest, Sight};
 use super::rate::RateLimit;
-use super::seam::Mailbox;
+use super::seam::{Mailbox, SEATS, Shelf, bit};
 use super::stats::SessionStats;
-use crate::wire::SessionId;
-
-/// No slot is this high, so no session has this id.
-const VACANT: SessionId = SessionId::new(u32::MAX, u32::MAX);
-
-/// The part of a session that routing reads, kept apart so that it packs densely.
-#[derive(Clone, Copy)]
-pub(super) struct View {
-    session: SessionId,
-    pub interest: Interest,
-}
-
-impl View {
-    fn vacant() -> Self {
-        Self { session: VACANT, interest: Interest::none() }
-    }
-}
+use super::view::{Followed, View};
+use crate::wire::{Closed, SessionId};
 
 pub(super) struct Session {
     pub outbox: Outbox,
@@ -34,29 +22,27 @@ pub(super) struct Session {
     pub commands_dropped: u64,
 }
 
-impl Session {
-    pub(super) fn stats(&self) -> SessionStats {
-        SessionStats {
-            traffic: self.outbox.traffic,
-            waiting: self.outbox.waiting(),
-            commands: self.commands,
-            commands_dropped: self.commands_dropped,
-            datagrams_refused: self.outbox.mailbox.datagrams_refused(),
-            round_trip: self.outbox.mailbox.round_trip(),
-        }
-    }
+/// The slots of one shelf, as masks.
+#[derive(Default)]
+pub(super) struct Row {
+    /// Known once any of them has had a session.
+    pub shelf: Option<Arc<Shelf>>,
+    pub occupied: u64,
+    /// Those whose session must be looked at in every tick: it is behind, is closing, or sees the
+    /// whole world.
+    pub restless: u64,
 }
 
 #[derive(Default)]
 pub(super) struct Sessions {
-    pub views: Vec<View>,
-    pub by_slot: Vec<Option<Session>>,
-    /// Whether each slot must be looked at in its turn: it is vacant, behind, closing, sees the
-    /// whole world, or was handed out to be changed. The others are served without that.
-    restless: Vec<bool>,
+    views: Vec<View>,
+    followed: Vec<Followed>,
+    sent: Vec<Sent>,
+    by_slot: Vec<Option<Session>>,
+    rows: Vec<Row>,
     /// Whether any session has ever followed an entity, or seen the whole world. Until then the
     /// tick does no work for those.
-    pub has_followers: bool,
+    has_followers: bool,
     pub has_spectators: bool,
     len: usize,
 }
@@ -65,27 +51,27 @@ pub(super) struct Sessions {
 pub(super) struct Slots<'a> {
     pub first: usize,
     pub views: &'a [View],
+    pub sent: &'a mut [Sent],
     pub sessions: &'a mut [Option<Session>],
-    pub restless: &'a mut [bool],
+    pub rows: &'a mut [Row],
 }
 
 #[cfg(feature = "rayon")]
 impl Slots<'_> {
-    pub(super) fn split_at(self, index: usize) -> (Self, Self) {
-        let (views, sessions, restless) = (
-            self.views.split_at(index),
-            self.sessions.split_at_mut(index),
-            self.restless.split_at_mut(index),
-        );
-        (
-            Self { first: self.first, views: views.0, sessions: sessions.0, restless: restless.0 },
-            Self {
-                first: self.first + index,
-                views: views.1,
-                sessions: sessions.1,
-                restless: restless.1,
-            },
-        )
+    pub(super) fn split_at_row(self, row: usize) -> (Self, Self) {
+        let (first, len) = (self.first, row * SEATS);
+        let (views, other_views) = self.views.split_at(len);
+        let (sent, other_sent) = self.sent.split_at_mut(len);
+        let (sessions, other_sessions) = self.sessions.split_at_mut(len);
+        let (rows, other_rows) = self.rows.split_at_mut(row);
+        let others = Self {
+            first: first + len,
+            views: other_views,
+            sent: other_sent,
+            sessions: other_sessions,
+            rows: other_rows,
+        };
+        (Self { first, views, sent, sessions, rows }, others)
     }
 }
 
@@ -99,87 +85,133 @@ impl Sessions {
     }
 
     #[inline]
-    pub(super) fn interest(&self, id: SessionId) -> Option<&Interest> {
-        self.views.get(id.slot()).filter(|view| view.session == id).map(|view| &view.interest)
+    fn view(&self, id: SessionId) -> Option<&View> {
+        self.views.get(id.slot()).filter(|view| view.is_of(id))
     }
 
-    #[inline]
+    /// The session's view, as it would be if the tick ended now.
+    pub(super) fn current_view(&self, id: SessionId, entities: &Entities) -> Option<View> {
+        let (mut view, mut followed) = (*self.view(id)?, self.followed[id.slot()]);
+        view.catch_up(&mut followed, entities);
+        Some(view)
+    }
+
+    #[inline(always)]
     pub(super) fn set_interest(&mut self, id: SessionId, interest: Interest) {
-        if let Some(view) = self.views.get_mut(id.slot()).filter(|view| view.session == id) {
-            view.interest.change_to(interest);
-            match interest.sight {
-                Sight::World => (self.restless[id.slot()], self.has_spectators) = (true, true),
-                Sight::Seeking => self.has_followers = true,
-                _ => {}
+        let Some(view) = self.views.get_mut(id.slot()).filter(|view| view.is_of(id)) else {
+            return;
+        };
+        if interest.sight == Sight::Seeking {
+            view.follow(interest, &mut self.followed[id.slot()]);
+            self.has_followers = true;
+        } else {
+            view.set(interest);
+        }
+        if interest.sight == Sight::World {
+            self.rows[id.slot() / SEATS].restless |= bit(id.slot());
+            self.has_spectators = true;
+        }
+    }
+
+    /// Moves each follower to where its entity is.
+    pub(super) fn catch_up(&mut self, entities: &Entities) {
+        if self.has_followers {
+            for (view, followed) in self.views.iter_mut().zip(&mut self.followed) {
+                view.catch_up(followed, entities);
             }
         }
     }
 
     #[inline]
     pub(super) fn contains(&self, id: SessionId) -> bool {
-        self.interest(id).is_some()
+        self.view(id).is_some()
     }
 
     /// Whether owner and group events reach the session.
     #[inline]
     pub(super) fn hears_private(&self, id: SessionId) -> bool {
-        self.interest(id).is_some_and(|interest| interest.sight != Sight::None)
+        self.view(id).is_some_and(|view| view.sight != Sight::None)
     }
 
     pub(super) fn get(&self, id: SessionId) -> Option<&Session> {
-        self.interest(id)?;
+        self.view(id)?;
         self.by_slot[id.slot()].as_ref()
     }
 
     pub(super) fn get_mut(&mut self, id: SessionId) -> Option<&mut Session> {
-        self.interest(id)?;
-        self.restless[id.slot()] = true;
+        self.view(id)?;
         self.by_slot[id.slot()].as_mut()
     }
 
-    pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut Session> {
-        self.restless.fill(true);
-        self.by_slot.iter_mut().flatten()
+    pub(super) fn kick(&mut self, id: SessionId, closed: Closed) {
+        if let Some(session) = self.get_mut(id) {
+            session.outbox.kick(closed);
+            self.rows[id.slot() / SEATS].restless |= bit(id.slot());
+        }
+    }
+
+    pub(super) fn stats(&self, id: SessionId) -> Option<SessionStats> {
+        let Session { outbox, commands, commands_dropped, .. } = self.get(id)?;
+        let mut traffic = self.sent[id.slot()].traffic();
+        traffic.add(&outbox.traffic);
+        Some(SessionStats {
+            traffic,
+            waiting: outbox.waiting(),
+            commands: *commands,
+            commands_dropped: *commands_dropped,
+            datagrams_refused: outbox.mailbox.datagrams_refused(),
+            round_trip: outbox.mailbox.round_trip(),
+        })
+    }
+
+    /// For each slot, its session's mailbox and the tick of its last frame.
+    pub(super) fn links(&self) -> impl Iterator<Item = Option<(&Arc<Mailbox>, Option<u64>)>> {
+        let slots = self.by_slot.iter().zip(&self.sent);
+        slots.map(|(session, sent)| Some((&session.as_ref()?.outbox.mailbox, sent.last_frame())))
     }
 
     pub(super) fn all_slots(&mut self) -> Slots<'_> {
         Slots {
             first: 0,
             views: &self.views,
+            sent: &mut self.sent,
             sessions: &mut self.by_slot,
-            restless: &mut self.restless,
+            rows: &mut self.rows,
         }
     }
 
     pub(super) fn ids(&self) -> impl Iterator<Item = SessionId> {
-        self.views.iter().map(|view| view.session).filter(|&id| id != VACANT)
+        self.views.iter().enumerate().filter_map(|(slot, view)| view.session(slot))
     }
 
     /// Does nothing for a session that is here already.
     pub(super) fn admit(&mut self, mailbox: Arc<Mailbox>) {
-        let id = mailbox.session;
+        let (id, slot) = (mailbox.session, mailbox.session.slot());
         if self.contains(id) {
             return;
         }
-        if self.slots() <= id.slot() {
-            growth::reserve(&mut self.views, id.slot() + 1);
-            growth::reserve(&mut self.by_slot, id.slot() + 1);
-            self.views.resize(id.slot() + 1, View::vacant());
-            self.restless.resize(id.slot() + 1, true);
-            self.by_slot.resize_with(id.slot() + 1, || None);
+        if self.slots() <= slot {
+            growth::extend(&mut self.views, slot + 1);
+            growth::extend(&mut self.followed, slot + 1);
+            growth::extend(&mut self.sent, slot + 1);
+            growth::extend(&mut self.by_slot, slot + 1);
+            self.rows.resize_with(slot / SEATS + 1, Row::default);
         }
-        self.views[id.slot()].session = id;
+        let row = &mut self.rows[slot / SEATS];
+        row.shelf.get_or_insert_with(|| Arc::clone(&mailbox.shelf));
+        row.occupied |= bit(slot);
+        (self.views[slot], self.sent[slot]) = (View::of(id), Sent::default());
         let outbox = Outbox::new(mailbox);
-        self.by_slot[id.slot()] =
+        self.by_slot[slot] =
             Some(Session { outbox, rates: Vec::new(), commands: 0, commands_dropped: 0 });
         self.len += 1;
     }
 
-    pub(super) fn remove(&mut self, id: SessionId) -> Option<Session> {
-        self.interest(id)?;
-        self.views[id.slot()] = View::vacant();
-        self.restless[id.slot()] = true;
-        self.len -= 1;
-        self.by_slot[id.slot()].take()
+    pub(super) fn remove(&mut self, id: SessionId) {
+        if self.contains(id) {
+            (self.views[id.slot()], self.by_slot[id.slot()]) = (View::default(), None);
+            self.rows[id.slot() / SEATS].occupied &= !bit(id.slot());
+            self.len -= 1;
+        }
     }
 }

@@ -48,6 +48,17 @@ pub(super) fn compress(wide: Wide, values: [u32; 8], mask: u8) -> [u32; 8] {
     }
 }
 
+/// Asks for the cache line of `byte`, without waiting for it.
+#[inline(always)]
+pub(super) fn prefetch(wide: Option<Wide>, byte: &u8) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(wide) = wide {
+        fetch_line(wide, byte);
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (wide, byte);
+}
+
 #[repr(align(32))]
 struct LaneTable([[u32; 8]; 256]);
 
@@ -72,5 +83,13 @@ fearless_simd::kernel!(
     fn permute(avx2: Avx2, values: [u32; 8], lanes: [u32; 8]) -> [u32; 8] {
         use std::arch::x86_64::_mm256_permutevar8x32_epi32;
         bytemuck::cast(_mm256_permutevar8x32_epi32(bytemuck::cast(values), bytemuck::cast(lanes)))
+    }
+);
+
+fearless_simd::kernel!(
+    #[inline(always)]
+    fn fetch_line(avx2: Avx2, byte: &u8) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(byte).cast());
     }
 );

@@ -3,6 +3,7 @@
 use std::io;
 use std::ops::Range;
 
+use super::seam::{SEATS, bit};
 use crate::wire::SessionId;
 
 /// Where [`Hub::tick_with_state`](crate::Hub::tick_with_state) lets the game write one session's
@@ -90,11 +91,12 @@ impl States {
         self.overflows = 0;
     }
 
-    pub(super) fn were_asked(&self) -> bool {
-        !self.blocks.is_empty()
+    /// Which of a shelf's slots, from `first`, have state or were skipped.
+    pub(super) fn needing_attention(&self, first: usize) -> u64 {
+        let slots = first..self.blocks.len().min(first + SEATS);
+        slots.filter(|&slot| self.of(slot).needs_attention()).map(bit).sum()
     }
 
-    /// Passes over the next slot.
     pub(super) fn skip(&mut self) {
         self.blocks.push(None);
     }

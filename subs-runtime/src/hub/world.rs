@@ -73,12 +73,8 @@ impl World {
         .run(&self.batches);
 
         // A despawn is a follower's last chance to learn where its entity was.
-        if self.sessions.has_followers
-            && (self.routes.has_probes() || self.entities.any_despawned())
-        {
-            for view in &mut self.sessions.views {
-                view.interest.catch_up(|entity| self.entities.place_of(entity));
-            }
+        if self.routes.has_probes() || self.entities.any_despawned() {
+            self.sessions.catch_up(&self.entities);
         }
         let traffic = self.deliver(config);
 
@@ -137,8 +133,8 @@ fn shard_count(config: &Config, slots: usize) -> usize {
 fn run_shards(shards: &mut [Shard], round: &Round<'_>, slots: Slots<'_>) {
     #[cfg(feature = "rayon")]
     if shards.len() > 1 {
-        let share = slots.views.len() / shards.len() * (shards.len() / 2);
-        let (low, high) = slots.split_at(share.next_multiple_of(super::seam::SEATS));
+        let share = slots.rows.len() * (shards.len() / 2) / shards.len();
+        let (low, high) = slots.split_at_row(share);
         let (low_shards, high_shards) = shards.split_at_mut(shards.len() / 2);
         rayon::join(|| run_shards(low_shards, round, low), || run_shards(high_shards, round, high));
         return;

@@ -24,6 +24,10 @@ impl SessionId {
         self.0 as u32 as usize
     }
 
+    pub(crate) const fn generation(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
     /// The id of the next session to use this slot.
     pub(crate) const fn successor(self) -> Self {
         Self(self.0.wrapping_add(1 << 32))

@@ -6,19 +6,11 @@
 use std::sync::Arc;
 use std::task::Waker;
 
+use super::Sent;
 use super::frame::FrameWriter;
-use super::tally::Tally;
 use crate::hub::growth;
-use crate::hub::seam::{Extent, SEATS, Shelf, seats};
-use crate::hub::sessions::Session;
-
-/// What a shard knows of one shelf in this tick.
-#[derive(Clone, Copy, Default)]
-struct Row {
-    /// The seats that can take a frame, as read when the first of them needed to know.
-    ready: Option<u64>,
-    framed: u64,
-}
+use crate::hub::seam::{Extent, SEATS, Shelf, bit, seats};
+use crate::hub::sessions::Slots;
 
 /// One session's frame. Its books are kept at the end, when sessions come in the order of memory.
 #[derive(Clone, Copy, Default)]
@@ -33,7 +25,8 @@ pub(super) struct Arena {
     /// Has the buffer during a tick, as `shared` does between ticks.
     pub writer: FrameWriter,
     shared: Arc<Vec<u8>>,
-    rows: Vec<Row>,
+    /// For each row of slots, those that have a frame.
+    framed: Vec<u64>,
     frames: Vec<Framed>,
     /// The shelves that hold `shared`.
     borrowers: Vec<Arc<Shelf>>,
@@ -46,61 +39,46 @@ impl Arena {
         self.borrowers.drain(..).for_each(|shelf| shelf.free_arena());
     }
 
-    pub(super) fn start_tick(&mut self, sessions: usize) {
+    pub(super) fn start_tick(&mut self, slots: &Slots<'_>) {
         self.swap_buffer();
-        self.rows.clear();
-        self.rows.resize(sessions.div_ceil(SEATS), Row::default());
-        growth::at_least(&mut self.frames, sessions);
+        self.framed.clear();
+        self.framed.resize(slots.rows.len(), 0);
+        growth::at_least(&mut self.frames, slots.views.len());
     }
 
-    /// Whether the link of the session at `index` can take a frame.
-    #[inline]
-    pub(super) fn is_ready(&mut self, index: usize, sessions: &[Option<Session>]) -> bool {
-        let row = &mut self.rows[index / SEATS];
-        if row.ready.is_none() {
-            row.ready =
-                sessions[index].as_ref().map(|session| session.outbox.mailbox.shelf.ready());
-        }
-        row.ready.is_some_and(|ready| ready >> (index % SEATS) & 1 == 1)
+    /// The slots of `row` that have a frame so far.
+    pub(super) fn framed(&self, row: usize) -> u64 {
+        self.framed[row]
     }
 
     /// Says that the writer's latest frame, with so many of this tick's `events`, is for the
     /// session at `index`.
     #[inline]
     pub(super) fn end_frame(&mut self, index: usize, events: usize) {
-        self.rows[index / SEATS].framed |= 1 << (index % SEATS);
-        self.frames[index] =
-            Framed { extent: Extent::new(self.writer.start, self.writer.len()), events };
+        let extent = Extent::new(self.writer.start, self.writer.len());
+        self.framed[index / SEATS] |= bit(index);
+        self.frames[index] = Framed { extent, events };
     }
 
-    /// Hands the tick's frames to their links, and wakes only those.
-    pub(super) fn publish(
-        &mut self,
-        tick: u64,
-        sessions: &mut [Option<Session>],
-        tally: &mut Tally,
-    ) {
+    /// Hands the tick's frames to their links, wakes only those, and says what that was in all.
+    pub(super) fn publish(&mut self, tick: u64, slots: &mut Slots<'_>) -> Sent {
         self.swap_buffer();
-        let shelves =
-            self.rows.iter().zip(sessions.chunks_mut(SEATS).zip(self.frames.chunks(SEATS)));
-        for (&Row { framed, .. }, (sessions, frames)) in shelves {
+        let mut total = Sent::default();
+        let columns = slots.sent.chunks_mut(SEATS).zip(self.frames.chunks(SEATS));
+        for ((row, &framed), (sent, frames)) in slots.rows.iter().zip(&self.framed).zip(columns) {
+            let Some(shelf) = row.shelf.as_ref().filter(|_| framed != 0) else {
+                continue;
+            };
             for seat in seats(framed) {
-                if let Some(session) = &mut sessions[seat] {
-                    session.outbox.book_frame(
-                        tick,
-                        frames[seat].events,
-                        frames[seat].extent.len(),
-                        tally,
-                    );
-                }
+                let Framed { extent, events } = frames[seat];
+                sent[seat].add_frame(tick, events, extent.len());
+                total.add_frame(tick, events, extent.len());
             }
-            if let Some(Some(session)) = seats(framed).next().map(|seat| &sessions[seat]) {
-                let shelf = &session.outbox.mailbox.shelf;
-                shelf.publish(&self.shared, framed, |seat| frames[seat].extent, &mut self.wakers);
-                self.borrowers.push(Arc::clone(shelf));
-                self.wakers.drain(..).for_each(Waker::wake);
-            }
+            shelf.publish(&self.shared, framed, |seat| frames[seat].extent, &mut self.wakers);
+            self.borrowers.push(Arc::clone(shelf));
+            self.wakers.drain(..).for_each(Waker::wake);
         }
+        total
     }
 
     fn swap_buffer(&mut self) {

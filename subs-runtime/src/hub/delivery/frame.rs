@@ -1,10 +1,11 @@
-//! Writes `TICK` messages end to end. Copying events into them is the tick's innermost loop.
+//! Writes `TICK` messages end to end.
 
 use super::Round;
+use super::copy::{SLACK, copy};
 use crate::codec::varint;
 use crate::hub::growth;
-use crate::hub::log::{HEAD_LEN, Page, SHORT_EVENT};
-use crate::hub::simd::Lanes;
+use crate::hub::log::Page;
+use crate::hub::simd::{Lanes, Wide};
 use crate::wire::block::{self, HEADER_LEN};
 use crate::wire::message::{self, NUMBERED_LEN, TICK};
 
@@ -99,27 +100,7 @@ impl FrameWriter {
         (count, bytes)
     }
 
-    /// Writes a whole frame that has only this tick's `events`, as most do, if they surely fit.
-    /// Says how many bytes they take.
-    #[inline(always)]
-    pub(super) fn try_plain_frame(&mut self, round: &Round<'_>, events: &[u32]) -> Option<usize> {
-        let (&Round { lanes, tick, page, .. }, cap) = (round, round.config.max_frame_bytes);
-        const OPENING_LEN: usize = NUMBERED_LEN + HEADER_LEN + varint::len(0);
-        let at_most =
-            events.len().checked_mul(page.longest()).filter(|&len| len <= cap - OPENING_LEN)?;
-        self.start = self.end;
-        let (opening, out) = self.room(OPENING_LEN + at_most + HEAD_LEN).split_at_mut(OPENING_LEN);
-        let len = copy(lanes, page, events, out);
-        opening[..NUMBERED_LEN].copy_from_slice(&message::numbered(TICK, tick as u32));
-        opening[NUMBERED_LEN..][..HEADER_LEN]
-            .copy_from_slice(&block::header(block::EVENTS, varint::len(0) + len));
-        opening[OPENING_LEN - 1] = 0;
-        self.end += OPENING_LEN + len;
-        Some(len)
-    }
-
     /// Appends `events`, which take `at_most` bytes, and says how many they did take.
-    #[inline(always)]
     pub(super) fn copy(
         &mut self,
         lanes: Lanes,
@@ -127,42 +108,58 @@ impl FrameWriter {
         events: &[u32],
         at_most: usize,
     ) -> usize {
-        let len = copy(lanes, page, events, self.room(at_most + HEAD_LEN));
+        let out = self.room(at_most + SLACK);
+        let len = lanes.run(
+            #[inline(always)]
+            |wide| copy(wide, page, events, out),
+        );
         self.end += len;
         len
     }
 }
 
-/// `out` has room for a whole head after the last event.
-#[inline(always)]
-fn copy(lanes: Lanes, page: &Page, events: &[u32], out: &mut [u8]) -> usize {
-    if page.longest() <= SHORT_EVENT {
-        lanes.run(
-            #[inline(always)]
-            move |_| copy_events::<false>(page, events, out),
-        )
-    } else {
-        lanes.run(
-            #[inline(always)]
-            move |_| copy_events::<true>(page, events, out),
-        )
-    }
+/// What comes before the events of a plain frame: the tick, and a block of age 0.
+const OPENING_LEN: usize = NUMBERED_LEN + HEADER_LEN + varint::len(0);
+
+/// Writes frames that have only this tick's ordered events, as most do.
+pub(super) struct PlainFrames<'a> {
+    page: &'a Page,
+    numbered: [u8; NUMBERED_LEN],
+    /// The bytes that a frame has for events.
+    room: usize,
 }
 
-/// Without `LONG`, the page has no long event, and the loop has no branch to mispredict.
-#[inline(always)]
-fn copy_events<const LONG: bool>(page: &Page, events: &[u32], out: &mut [u8]) -> usize {
-    let (heads, mut end) = (page.heads(), 0);
-    for &event in events {
-        let head = &heads[event as usize];
-        out[end..][..HEAD_LEN].copy_from_slice(&head.0);
-        let mut len = usize::from(head.0[SHORT_EVENT]);
-        if LONG && len > SHORT_EVENT {
-            let bytes = page.bytes_of(event);
-            len = bytes.len();
-            out[end..][..len].copy_from_slice(bytes);
+impl<'a> PlainFrames<'a> {
+    #[inline]
+    pub(super) fn new(round: &Round<'a>) -> Self {
+        Self {
+            page: round.page,
+            numbered: message::numbered(TICK, round.tick as u32),
+            room: round.config.max_frame_bytes - OPENING_LEN,
         }
-        end += len;
     }
-    end
+
+    /// Writes a whole frame of `events`, if they are all ordered and surely fit. Says how many
+    /// bytes they take.
+    #[inline(always)]
+    pub(super) fn try_write(
+        &self,
+        wide: Option<Wide>,
+        events: &[u32],
+        writer: &mut FrameWriter,
+    ) -> Option<usize> {
+        let at_most = events.len().checked_mul(self.page.longest())?;
+        if at_most > self.room || !self.page.is_ordered(*events.last()?) {
+            return None;
+        }
+        let start = writer.end;
+        let (opening, out) = writer.room(OPENING_LEN + at_most + SLACK).split_at_mut(OPENING_LEN);
+        let len = copy(wide, self.page, events, out);
+        opening[..NUMBERED_LEN].copy_from_slice(&self.numbered);
+        opening[NUMBERED_LEN..][..HEADER_LEN]
+            .copy_from_slice(&block::header(block::EVENTS, varint::len(0) + len));
+        opening[OPENING_LEN - 1] = 0;
+        (writer.start, writer.end) = (start, start + OPENING_LEN + len);
+        Some(len)
+    }
 }

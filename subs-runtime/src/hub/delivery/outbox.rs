@@ -12,11 +12,9 @@ use crate::hub::state::State;
 use crate::hub::stats::Traffic;
 use crate::wire::{CloseCode, Closed, block};
 
-/// What an ordinary frame changes is in the first cache line.
-#[repr(C, align(64))]
 pub(in crate::hub) struct Outbox {
-    pub last_frame: Option<u64>,
     skips_in_a_row: u64,
+    /// All but what the session's [`Sent`](super::Sent) counts.
     pub traffic: Traffic,
     pub mailbox: Arc<Mailbox>,
     phase: Phase,
@@ -42,7 +40,7 @@ impl Outbox {
             phase: Phase::Open,
             behind: false,
             arrears: None,
-            last_frame: None,
+
             skips_in_a_row: 0,
             snapshot_rotation: 0,
             traffic: Traffic::default(),
@@ -57,7 +55,7 @@ impl Outbox {
         matches!(self.phase, Phase::Open)
     }
 
-    /// The first kick stands.
+    /// The first kick stands. The session's slot must be made restless, for it to get its farewell.
     pub(in crate::hub) fn kick(&mut self, closed: Closed) {
         if self.is_open() {
             self.phase = Phase::Kicked(Box::new(closed));
@@ -76,7 +74,7 @@ impl Outbox {
 
     /// Whether it is open and up to date, so that only new events or state can give it work.
     pub(super) fn is_settled(&self) -> bool {
-        self.is_open() && !self.behind
+        self.is_open() && !self.behind && self.skips_in_a_row == 0
     }
 
     /// `index` is the session's position in its shard.
@@ -175,20 +173,8 @@ impl Outbox {
         }
         tally.count_fresh(round.page, &fresh[..sent], bytes);
         arena.end_frame(index, sent);
-        self.defer(round.tick, &fresh[sent..], tally);
-    }
-
-    /// Counts a frame of `len` bytes that has so many of this tick's `events`.
-    #[inline]
-    pub(super) fn book_frame(&mut self, tick: u64, events: usize, len: usize, tally: &mut Tally) {
-        tally.count(&mut self.traffic, |traffic| {
-            traffic.routed += events as u64;
-            traffic.delivered += events as u64;
-            traffic.frames += 1;
-            traffic.bytes += len as u64;
-        });
-        self.last_frame = Some(tick);
         self.skips_in_a_row = 0;
+        self.defer(round.tick, &fresh[sent..], tally);
     }
 
     /// Writes what comes before this tick's events: losses, state, and events that have waited.

@@ -26,6 +26,10 @@ impl Tally {
         self.by_kind.resize(kinds, KindTally::default());
     }
 
+    pub(super) fn add(&mut self, traffic: &Traffic) {
+        self.traffic.add(traffic);
+    }
+
     /// Counts the same for one session and for the shard.
     #[inline(always)]
     pub(super) fn count(&mut self, session: &mut Traffic, add: impl Fn(&mut Traffic)) {
@@ -39,10 +43,10 @@ impl Tally {
         self.by_kind[kind].bytes += bytes as u64;
     }
 
-    /// Counts the delivery of sorted `events` from this tick's `page`, which take `bytes`.
+    /// Counts the delivery of `events` from this tick's `page`, which take `bytes`.
     #[inline(always)]
     pub(super) fn count_fresh(&mut self, page: &Page, events: &[u32], bytes: usize) {
-        match page.kind_of_all(events) {
+        match page.only_kind() {
             Some(kind) => self.count_delivered(kind, events.len(), bytes),
             None => self.count_each(page, events),
         }

@@ -2,26 +2,16 @@
 //!
 //! Marking and keeping are loops of their own. As one, each step would wait on the last.
 
-use std::array::from_fn;
-
-use bytemuck::{Pod, Zeroable, cast_slice_mut};
-use fearless_simd::f32x8;
-use fearless_simd::prelude::*;
+use bytemuck::cast_slice_mut;
 
 use super::Probe;
 use super::grid::Viewer;
-use super::level::{greater, lesser};
+use super::mark::{Block, LANES, Outlook, Targets};
 use crate::hub::growth;
-use crate::hub::interest::distance_squared;
 use crate::hub::simd::{Lanes, Wide, compress};
 
-const LANES: usize = 8;
 const Z: usize = 2;
-
-/// One value for each of eight candidates; a float is kept as its bits.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C, align(32))]
-pub(super) struct Block([u32; LANES]);
+const EVENT: usize = 4;
 
 /// The candidates of some viewers, as columns, which never shrink.
 #[derive(Default)]
@@ -31,14 +21,6 @@ pub(super) struct Candidates {
     len: usize,
     /// Set in a 2D world, where every z is 0: that column is then neither filled nor read.
     flat: bool,
-}
-
-/// Where candidates are seen from: one viewer's point, or the box around several.
-#[derive(Clone, Copy)]
-pub(super) struct Outlook {
-    pub low: [f32; 3],
-    pub high: [f32; 3],
-    pub radius_squared: f32,
 }
 
 /// Makes `column` long enough for `len` values and for a block that is stored after the last.
@@ -53,8 +35,9 @@ impl Candidates {
     }
 
     pub(super) fn gather(&mut self, probes: &[Probe], chosen: &[u32], flat: bool) {
-        (self.len, self.flat) = (chosen.len(), flat);
-        let ([x, y, z, radius, event], len) = (&mut self.columns, chosen.len());
+        let len = chosen.len();
+        (self.len, self.flat) = (len, flat);
+        let [x, y, z, radius, event] = &mut self.columns;
         let (x, y, z) = (
             &mut make_room(x, len)[..len],
             &mut make_room(y, len)[..len],
@@ -74,6 +57,13 @@ impl Candidates {
         self.pad();
     }
 
+    /// There is at least one block, so that masks can be cut into chunks of this many.
+    #[inline(always)]
+    fn targets(&self) -> Targets<'_> {
+        let ([x, y, z, radius, _], blocks) = (&self.columns, self.len.div_ceil(LANES).max(1));
+        Targets::new([&x[..blocks], &y[..blocks], &z[..blocks], &radius[..blocks]], self.flat)
+    }
+
     /// Writes each viewer's events to `out`, one list after another, and each list's end to `ends`.
     pub(super) fn seen_by<'a>(
         &self,
@@ -83,26 +73,20 @@ impl Candidates {
         out: &'a mut Vec<Block>,
         ends: &mut [usize],
     ) -> &'a mut [u32] {
-        let blocks = self.len.div_ceil(LANES);
-        let (out, masks) = (
-            make_room(out, viewers.len() * self.len),
-            growth::at_least(masks, viewers.len() * blocks),
-        );
+        let out = make_room(out, viewers.len() * self.len);
         lanes.run(
             #[inline(always)]
             |wide| {
-                for (index, viewer) in viewers.iter().enumerate() {
-                    let outlook = Outlook {
-                        low: viewer.at,
-                        high: viewer.at,
-                        radius_squared: viewer.radius_squared,
-                    };
-                    self.mark::<false>(wide, outlook, &mut masks[index * blocks..][..blocks]);
+                let (targets, out) = (self.targets(), &mut *out);
+                let blocks = targets.blocks();
+                let masks = growth::at_least(masks, viewers.len() * blocks);
+                for (viewer, masks) in viewers.iter().zip(masks.chunks_exact_mut(blocks)) {
+                    let outlook = Outlook::at(viewer.at, viewer.radius_squared);
+                    targets.mark::<false>(wide, &outlook, masks);
                 }
-                let mut used = 0;
-                for (index, end) in ends.iter_mut().enumerate() {
-                    used =
-                        keep(wide, &self.columns[4], &masks[index * blocks..][..blocks], out, used);
+                let (events, mut used) = (&self.columns[EVENT][..blocks], 0);
+                for (end, masks) in ends.iter_mut().zip(masks.chunks_exact(blocks)) {
+                    used = keep(wide, events, masks, out, used);
                     *end = used;
                 }
             },
@@ -121,8 +105,9 @@ impl Candidates {
         lanes.run(
             #[inline(always)]
             |wide| {
-                let masks = &mut growth::at_least(masks, self.len)[..self.len.div_ceil(LANES)];
-                self.mark::<true>(wide, *outlook, masks);
+                let (targets, outlook) = (self.targets(), *outlook);
+                let masks = &mut growth::at_least(masks, targets.blocks())[..targets.blocks()];
+                targets.mark::<true>(wide, &outlook, masks);
                 for (index, (column, narrowed)) in
                     self.columns.iter().zip(&mut out.columns).enumerate()
                 {
@@ -137,78 +122,12 @@ impl Candidates {
         );
     }
 
-    /// A bit for each candidate that is in reach. With `BOX`, it is measured from the nearest point
-    /// of the box, which rounds to no farther than from any viewer in it.
-    #[inline(always)]
-    fn mark<const BOX: bool>(&self, wide: Option<Wide>, outlook: Outlook, masks: &mut [u8]) {
-        if self.flat {
-            self.mark_in::<BOX, true>(wide, outlook, masks)
-        } else {
-            self.mark_in::<BOX, false>(wide, outlook, masks)
-        }
-    }
-
-    #[inline(always)]
-    fn mark_in<const BOX: bool, const FLAT: bool>(
-        &self,
-        wide: Option<Wide>,
-        outlook: Outlook,
-        masks: &mut [u8],
-    ) {
-        let ([x, y, z, radius, _], blocks) = (&self.columns, masks.len());
-        let (x, y, z, radius) = (&x[..blocks], &y[..blocks], &z[..blocks], &radius[..blocks]);
-        for (block, mask) in masks.iter_mut().enumerate() {
-            let columns =
-                [x[block], y[block], if FLAT { Block::default() } else { z[block] }, radius[block]];
-            *mask = match wide {
-                Some(simd) => mark_vector::<BOX, FLAT, _>(simd, &outlook, bytemuck::cast(columns)),
-                None => mark_scalar::<BOX>(&outlook, bytemuck::cast(columns)),
-            };
-        }
-    }
-
     /// Puts the lanes after the last candidate out of everyone's reach.
     #[inline(always)]
     fn pad(&mut self) {
         let [.., radius, _] = &mut self.columns;
         make_room(radius, self.len)[self.len..][..LANES].fill((-1.0f32).to_bits());
     }
-}
-
-#[inline(always)]
-fn mark_scalar<const BOX: bool>(outlook: &Outlook, [x, y, z, radius]: [[f32; LANES]; 4]) -> u8 {
-    let mut mask = 0;
-    for lane in 0..LANES {
-        let at = [x[lane], y[lane], z[lane]];
-        let nearest =
-            |axis: usize| lesser(greater(at[axis], outlook.low[axis]), outlook.high[axis]);
-        let from = if BOX { from_fn(nearest) } else { outlook.low };
-        mask |=
-            u8::from(distance_squared(at, from) <= lesser(outlook.radius_squared, radius[lane]))
-                << lane;
-    }
-    mask
-}
-
-#[inline(always)]
-fn mark_vector<const BOX: bool, const FLAT: bool, S: Simd>(
-    simd: S,
-    outlook: &Outlook,
-    [x, y, z, radius]: [[f32; LANES]; 4],
-) -> u8 {
-    let dx = offset::<BOX, S>(simd, x, outlook.low[0], outlook.high[0]);
-    let dy = offset::<BOX, S>(simd, y, outlook.low[1], outlook.high[1]);
-    let dz = offset::<BOX, S>(simd, z, outlook.low[2], outlook.high[2]);
-    let limit = f32x8::splat(simd, outlook.radius_squared).min(f32x8::simd_from(simd, radius));
-    let across = dx * dx + dy * dy;
-    (if FLAT { across } else { across + dz * dz }).simd_le(limit).to_bitmask() as u8
-}
-
-#[inline(always)]
-fn offset<const BOX: bool, S: Simd>(simd: S, at: [f32; LANES], low: f32, high: f32) -> f32x8<S> {
-    let (at, low) = (f32x8::simd_from(simd, at), f32x8::splat(simd, low));
-    let from = if BOX { at.max(low).min(f32x8::splat(simd, high)) } else { low };
-    from - at
 }
 
 /// Writes the marked values of `column` to `out` from `count` on, and says where they end.
@@ -220,7 +139,10 @@ fn keep(
     out: &mut [u32],
     mut count: usize,
 ) -> usize {
+    // Asked this way, the room costs one comparison a block.
+    let last_start = out.len().checked_sub(LANES).expect("room for a block");
     for (block, &mask) in column.iter().zip(masks) {
+        assert!(count <= last_start);
         let out = &mut out[count..][..LANES];
         match wide {
             Some(wide) => out.copy_from_slice(&compress(wide, block.0, mask)),

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 
 use super::Probe;
 use super::buckets::Buckets;
-use super::level::{Dense, LEVELS, Level};
-use crate::hub::sessions::View;
+use super::level::{Dense, LEVELS, Level, axes};
+use crate::hub::view::View;
 use crate::schema::SpaceId;
 
 /// A sparse cell's number wraps at this many bits. Cells that collide only share their candidates.
@@ -98,12 +98,19 @@ impl Default for Grid {
 }
 
 impl Grid {
-    pub(super) fn build(&mut self, views: &[View], probes: &[Probe]) {
+    /// Each of the `views` comes with its position.
+    pub(super) fn build<'a>(
+        &mut self,
+        views: impl ExactSizeIterator<Item = (usize, &'a View)> + Clone,
+        probes: &[Probe],
+    ) {
+        let few_probes = probes.len() * 4 < views.len();
+        let views = views.filter(|(_, view)| view.has_viewpoint());
         self.viewers.clear();
         self.candidates.clear();
-        self.measure(views);
+        self.measure(views.clone().map(|(_, view)| view));
         // Only a cell with both matters, so the side with fewer opens them and the other looks.
-        if probes.len() * 4 < views.len() {
+        if few_probes {
             self.file_probes::<true>(probes);
             self.candidates.sort(self.sparse.end());
             self.file_viewers::<false>(views);
@@ -131,19 +138,19 @@ impl Grid {
     }
 
     #[inline(never)]
-    fn measure(&mut self, views: &[View]) {
+    fn measure<'a>(&mut self, views: impl Iterator<Item = &'a View>) {
         for number in self.occupied_levels.drain(..) {
             self.levels[number] = Level::EMPTY;
         }
         // Viewers mostly share a level, and a local copy of it can stay in registers.
         let (mut number, mut level) = (0, Level::EMPTY);
-        for View { interest, .. } in views.iter().filter(|view| view.interest.has_viewpoint()) {
-            if number != Level::of(interest.radius) {
+        for view in views {
+            if number != Level::of(view.radius) {
                 self.levels[number] = level;
-                number = Level::of(interest.radius);
+                number = Level::of(view.radius);
                 level = self.levels[number];
             }
-            level.add(&interest.viewpoint, interest.radius);
+            level.add(view);
         }
         self.levels[number] = level;
 
@@ -158,13 +165,12 @@ impl Grid {
     }
 
     #[inline(never)]
-    fn file_viewers<const OPEN: bool>(&mut self, views: &[View]) {
-        for (View { interest, .. }, index) in views.iter().zip(0..) {
-            if !interest.has_viewpoint() {
-                continue;
-            }
-            let (place, radius) = (&interest.viewpoint, interest.radius);
-            let (number, at) = (Level::of(radius), Level::point(place));
+    fn file_viewers<'a, const OPEN: bool>(
+        &mut self,
+        views: impl Iterator<Item = (usize, &'a View)>,
+    ) {
+        for (index, view) in views {
+            let (number, at) = (Level::of(view.radius), axes(view.at));
             let level = &self.levels[number];
             let bucket = match &level.dense {
                 Some(dense) => {
@@ -172,11 +178,11 @@ impl Grid {
                     Some(dense.bucket(x, y, z))
                         .filter(|&bucket| OPEN || !self.candidates.get(bucket as usize).is_empty())
                 }
-                None => self.sparse.find::<OPEN>(place.space, number, level.sparse_cell(at)),
+                None => self.sparse.find::<OPEN>(view.space, number, level.sparse_cell(at)),
             };
             if let Some(bucket) = bucket {
-                self.viewers
-                    .push(bucket, Viewer { at: place.at, radius_squared: radius * radius, index });
+                let (radius_squared, index) = (view.radius * view.radius, index as u32);
+                self.viewers.push(bucket, Viewer { at: view.at, radius_squared, index });
             }
         }
     }

@@ -7,7 +7,7 @@
 
 use std::array::from_fn;
 
-use crate::hub::interest::Place;
+use crate::hub::view::View;
 use crate::schema::SpaceId;
 
 /// Each level holds radii up to four times those of the one below.
@@ -25,7 +25,7 @@ const MAX_CELLS_PER_VIEWER: f32 = 2.0;
 type Axes = [f32; 4];
 
 #[inline(always)]
-fn axes([x, y, z]: [f32; 3]) -> Axes {
+pub(super) fn axes([x, y, z]: [f32; 3]) -> Axes {
     [x, y, z, 0.0]
 }
 
@@ -103,13 +103,13 @@ impl Level {
     }
 
     #[inline(always)]
-    pub(super) fn add(&mut self, viewpoint: &Place, radius: f32) {
-        let at = axes(viewpoint.at);
+    pub(super) fn add(&mut self, view: &View) {
+        let at = axes(view.at);
         self.low = from_fn(|axis| lesser(self.low[axis], at[axis]));
         self.high = from_fn(|axis| greater(self.high[axis], at[axis]));
-        self.radius = greater(self.radius, radius);
-        self.many_spaces |= (self.viewers > 0) & (self.space != viewpoint.space);
-        self.space = viewpoint.space;
+        self.radius = greater(self.radius, view.radius);
+        self.many_spaces |= (self.viewers > 0) & (self.space != view.space);
+        self.space = view.space;
         self.viewers += 1;
     }
 
@@ -158,11 +158,5 @@ impl Level {
             let cell = f64::from(at[axis]) * f64::from(self.cells_per_unit);
             (greater(lesser(cell, LIMIT), -LIMIT) + ROUND).to_bits()
         })
-    }
-
-    /// A viewpoint as the cell functions take it.
-    #[inline(always)]
-    pub(super) fn point(place: &Place) -> Axes {
-        axes(place.at)
     }
 }

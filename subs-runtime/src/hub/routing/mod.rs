@@ -4,9 +4,11 @@ mod buckets;
 mod filter;
 mod grid;
 mod level;
+mod mark;
 mod nearby;
+mod shortlist;
 
-pub(super) use nearby::{Nearby, Sightings};
+pub(super) use nearby::Nearby;
 
 use super::interest::Place;
 use crate::wire::SessionId;

@@ -3,11 +3,13 @@
 use std::array::from_fn;
 
 use super::Routes;
-use super::filter::{Block, Candidates, Outlook};
+use super::filter::Candidates;
 use super::grid::{Grid, Viewer};
 use super::level::{greater, lesser};
-use crate::hub::sessions::View;
+use super::mark::{Block, Outlook};
+use super::shortlist::{FEW_PROBES, shortlist};
 use crate::hub::simd::Lanes;
+use crate::hub::view::View;
 
 /// A crowd this large is halved, since narrowing its candidates twice costs less than it saves.
 const CROWD: usize = 36;
@@ -40,6 +42,7 @@ impl Sightings<'_> {
 #[derive(Default)]
 pub(in crate::hub) struct Nearby {
     grid: Grid,
+    shortlist: Vec<usize>,
     /// A cell's candidates, then those of each half of its crowd in turn, and so on.
     candidates: [Candidates; MAX_HALVINGS + 1],
     masks: Vec<u8>,
@@ -67,7 +70,13 @@ impl Nearby {
         if !routes.has_probes() {
             return;
         }
-        self.grid.build(views, &routes.probes);
+        let probes = &routes.probes[..];
+        if probes.len() <= FEW_PROBES {
+            shortlist(lanes, views, probes, &mut self.shortlist);
+            self.grid.build(self.shortlist.iter().map(|&index| (index, &views[index])), probes);
+        } else {
+            self.grid.build(views.iter().enumerate(), probes);
+        }
         let mut search = Search {
             lanes,
             repeats: routes.repeats,
@@ -79,7 +88,7 @@ impl Nearby {
         let flat = !routes.has_depth && self.grid.is_flat();
         self.grid.for_each_cell(|viewers, chosen| {
             let [candidates, spare @ ..] = &mut self.candidates;
-            candidates.gather(&routes.probes, chosen, flat);
+            candidates.gather(probes, chosen, flat);
             search.divide(viewers, None, candidates, spare);
         });
     }

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
-use super::{Shelf, register};
+use super::{Shelf, bit, register};
 use crate::hub::delivery::{Datagrams, Frame};
 use crate::sync::lock;
 use crate::wire::{Closed, SessionId};
@@ -65,7 +65,7 @@ impl Mailbox {
 
     #[inline]
     pub(crate) fn is_ready(&self) -> bool {
-        self.shelf.is_ready(self.session.slot())
+        self.shelf.ready() & bit(self.session.slot()) != 0
     }
 
     pub(crate) fn is_overdue(&self) -> bool {

@@ -14,7 +14,7 @@ pub use acceptor::{Acceptor, Applicant, Refusal};
 pub(crate) use lobby::{Inbox, Lobby, Notice, message_cost};
 pub(crate) use mailbox::Mailbox;
 pub use port::Port;
-pub(crate) use shelf::{Extent, SEATS, Shelf, seats};
+pub(crate) use shelf::{Extent, SEATS, Shelf, bit, seats};
 pub use shutdown::Shutdown;
 
 use std::task::Waker;

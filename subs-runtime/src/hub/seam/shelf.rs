@@ -3,7 +3,7 @@
 //! Sessions with neighbouring slots share a shelf. The hub then takes one lock for all their
 //! frames, and finds out who is ready from a few bytes that stay in its cache.
 
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker};
@@ -18,18 +18,13 @@ use crate::wire::block;
 pub(crate) const SEATS: usize = u64::BITS as usize;
 
 pub(crate) struct Shelf {
-    flags: [Flags; SEATS],
+    /// The seats whose frame is published and not yet sent. Written only under the lock.
+    filled: AtomicU64,
+    /// The seats that want no frame: their clients are behind with acknowledgements.
+    held: AtomicU64,
+    closing: AtomicU64,
     /// Held for no longer than it takes to copy frames, and never across I/O or a wake.
     contents: Mutex<Contents>,
-}
-
-#[derive(Default)]
-struct Flags {
-    /// From when the hub publishes a frame until the link has sent it.
-    filled: AtomicBool,
-    /// The link wants no frame: its client is behind with acknowledgements.
-    held: AtomicBool,
-    closing: AtomicBool,
 }
 
 struct Contents {
@@ -76,10 +71,16 @@ pub(crate) fn seats(mut mask: u64) -> impl Iterator<Item = usize> {
     })
 }
 
+/// A slot's bit in its shelf's masks.
+#[inline]
+pub(crate) fn bit(slot: usize) -> u64 {
+    1 << (slot % SEATS)
+}
+
 /// Clears a seat's bit, and tells whether it was set.
 #[inline]
 fn take(mask: &mut u64, seat: usize) -> bool {
-    std::mem::replace(mask, *mask & !(1 << seat)) & 1 << seat != 0
+    std::mem::replace(mask, *mask & !bit(seat)) & bit(seat) != 0
 }
 
 impl Contents {
@@ -112,23 +113,20 @@ impl Shelf {
             wakers: [const { None }; SEATS],
             frames: std::array::from_fn(|_| Frame::default()),
         };
-        Self { flags: std::array::from_fn(|_| Flags::default()), contents: Mutex::new(contents) }
-    }
-
-    #[inline]
-    fn flags(&self, slot: usize) -> &Flags {
-        &self.flags[slot % SEATS]
-    }
-
-    #[inline]
-    pub(crate) fn is_ready(&self, slot: usize) -> bool {
-        let flags = self.flags(slot);
-        !(flags.filled.load(Acquire) | flags.held.load(Relaxed) | flags.closing.load(Relaxed))
+        let [filled, held, closing] = Default::default();
+        Self { filled, held, closing, contents: Mutex::new(contents) }
     }
 
     /// The seats that can take a frame.
+    #[inline]
     pub(crate) fn ready(&self) -> u64 {
-        (0..SEATS).fold(0, |ready, seat| ready | u64::from(self.is_ready(seat)) << seat)
+        !(self.filled.load(Acquire) | self.held.load(Relaxed) | self.closing.load(Relaxed))
+    }
+
+    /// Call it with the lock held, which makes a plain store enough.
+    #[inline]
+    fn set_unfilled(&self, slot: usize) {
+        self.filled.store(self.filled.load(Relaxed) & !bit(slot), Release);
     }
 
     /// Gives a frame to each seat in `mask`, all of which were ready, and collects their `wakers`.
@@ -143,10 +141,8 @@ impl Shelf {
         contents.arena = Some(Arc::clone(arena));
         contents.waiting |= mask;
         contents.in_arena = mask;
-        for seat in seats(mask) {
-            contents.extents[seat] = extent_of(seat);
-            self.flags[seat].filled.store(true, Release);
-        }
+        seats(mask).for_each(|seat| contents.extents[seat] = extent_of(seat));
+        self.filled.store(self.filled.load(Relaxed) | mask, Release);
         wakers
             .extend(seats(contents.asleep & mask).filter_map(|seat| contents.wakers[seat].take()));
         contents.asleep &= !mask;
@@ -164,12 +160,13 @@ impl Shelf {
     pub(super) fn vacate(&self, slot: usize) {
         let (seat, mut contents) = (slot % SEATS, lock(&self.contents));
         let Contents { waiting, in_arena, asleep, .. } = &mut *contents;
-        [waiting, in_arena, asleep].into_iter().for_each(|mask| *mask &= !(1 << seat));
+        [waiting, in_arena, asleep].into_iter().for_each(|mask| *mask &= !bit(seat));
+        self.set_unfilled(slot);
         let leftovers = (contents.wakers[seat].take(), std::mem::take(&mut contents.frames[seat]));
         drop(contents);
         drop(leftovers);
-        let Flags { filled, held, closing } = self.flags(slot);
-        [filled, held, closing].into_iter().for_each(|flag| flag.store(false, Release));
+        self.held.fetch_and(!bit(slot), Release);
+        self.closing.fetch_and(!bit(slot), Release);
     }
 }
 
@@ -182,18 +179,19 @@ impl Shelf {
             return Poll::Ready(std::mem::take(&mut contents.frames[seat]));
         }
         register(&mut contents.wakers[seat], context.waker());
-        contents.asleep |= 1 << seat;
+        contents.asleep |= bit(seat);
         Poll::Pending
     }
 
     pub(super) fn frame_sent(&self, slot: usize, frame: Frame) {
-        lock(&self.contents).frames[slot % SEATS] = frame;
-        self.flags(slot).filled.store(false, Release);
+        let contents = &mut *lock(&self.contents);
+        contents.frames[slot % SEATS] = frame;
+        self.set_unfilled(slot);
     }
 
     #[inline]
     pub(super) fn is_filled(&self, slot: usize) -> bool {
-        self.flags(slot).filled.load(Acquire)
+        self.filled.load(Acquire) & bit(slot) != 0
     }
 
     /// Takes the frame of a seat that `is_filled` and gives it back, in one step and with no copy.
@@ -202,7 +200,7 @@ impl Shelf {
         let (seat, contents) = (slot % SEATS, &mut *lock(&self.contents));
         take(&mut contents.waiting, seat);
         // The hub cannot act on this until the lock is free.
-        self.flags(slot).filled.store(false, Release);
+        self.set_unfilled(slot);
         let in_arena = take(&mut contents.in_arena, seat);
         consume(if in_arena {
             contents.bytes_in_arena(seat)
@@ -213,17 +211,17 @@ impl Shelf {
 
     pub(super) fn set_held(&self, slot: usize, held: bool) {
         // Links on other threads share this cache line, so it is written only for a change.
-        if self.flags(slot).held.load(Relaxed) != held {
-            self.flags(slot).held.store(held, Relaxed);
+        if (self.held.load(Relaxed) & bit(slot) != 0) != held {
+            self.held.fetch_xor(bit(slot), Relaxed);
         }
     }
 
     #[inline]
     pub(super) fn is_closing(&self, slot: usize) -> bool {
-        self.flags(slot).closing.load(Acquire)
+        self.closing.load(Acquire) & bit(slot) != 0
     }
 
     pub(super) fn set_closing(&self, slot: usize) {
-        self.flags(slot).closing.store(true, Release);
+        self.closing.fetch_or(bit(slot), Release);
     }
 }
