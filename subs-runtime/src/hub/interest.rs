@@ -13,7 +13,8 @@ pub(crate) struct Place {
 impl Place {
     #[inline]
     pub(crate) fn is_finite(&self) -> bool {
-        self.at[0].is_finite() & self.at[1].is_finite() & self.at[2].is_finite()
+        // Zero times a coordinate is zero, unless that is not finite. This takes one comparison.
+        self.at[0] * 0.0 + self.at[1] * 0.0 + self.at[2] * 0.0 == 0.0
     }
 
     pub(crate) fn is_within(&self, radius: f32, of: &Self) -> bool {
@@ -97,8 +98,6 @@ impl Interest {
 
     #[inline]
     pub(super) fn is_valid(&self) -> bool {
-        // Zero times a coordinate is zero, unless that is not finite.
-        let [x, y, z] = self.viewpoint.at;
-        is_radius(x * 0.0 + y * 0.0 + z * 0.0 + self.radius)
+        self.viewpoint.is_finite() && is_radius(self.radius)
     }
 }

@@ -55,6 +55,12 @@ impl SparseCells {
         candidates: &mut Buckets<u32>,
     ) {
         for (&Probe { place, radius, .. }, index) in probes.iter().zip(0..) {
+            if level.is_one_cell {
+                if let Some(bucket) = self.find::<OPEN>(place.space, number, [0; 3]) {
+                    candidates.push(bucket, index);
+                }
+                continue;
+            }
             let Some([low, high]) = level.reached_by(place.at, radius) else {
                 continue;
             };
@@ -178,6 +184,7 @@ impl Grid {
                     Some(dense.bucket(x, y, z))
                         .filter(|&bucket| OPEN || !self.candidates.get(bucket as usize).is_empty())
                 }
+                None if level.is_one_cell => self.sparse.find::<OPEN>(view.space, number, [0; 3]),
                 None => self.sparse.find::<OPEN>(view.space, number, level.sparse_cell(at)),
             };
             if let Some(bucket) = bucket {

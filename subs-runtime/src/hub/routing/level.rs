@@ -59,6 +59,8 @@ pub(super) struct Level {
     cells_per_unit: f32,
     /// Set if its viewers fill their box well enough that every cell in it can have a bucket.
     pub dense: Option<Dense>,
+    /// Set if it is sparse and its whole box is one cell of each space, as with small rooms.
+    pub is_one_cell: bool,
 }
 
 /// How a dense level's cells map to buckets.
@@ -86,6 +88,7 @@ impl Level {
         many_spaces: false,
         cells_per_unit: 0.0,
         dense: None,
+        is_one_cell: false,
     };
 
     #[inline]
@@ -126,6 +129,8 @@ impl Level {
             *buckets += columns * rows * layers;
         } else {
             self.cells_per_unit /= SPARSE_WIDENING;
+            self.is_one_cell =
+                (0..3).all(|axis| (self.high[axis] - self.low[axis]) * self.cells_per_unit <= 1.0);
         }
     }
 
