@@ -1,4 +1,4 @@
-//! The choice, made at run time, of how the tick's two inner loops are compiled.
+//! The choice, made at run time, of how the tick's inner loops are compiled.
 
 use fearless_simd::Simd;
 
