@@ -30,13 +30,20 @@ impl Head {
     }
 }
 
+#[derive(Clone, Copy, Default)]
+struct Label {
+    /// The event's position in its set.
+    kind: u32,
+    /// The first of the unbroken run of events of this kind that it is in.
+    run_start: u32,
+}
+
 /// One tick's finished events. An event is named by its position here.
 #[derive(Default)]
 pub(super) struct Page {
     heads: Vec<Head>,
-    /// Each event's position in its set.
-    kinds: Vec<u32>,
-    only_kind: Option<u32>,
+    labels: Vec<Label>,
+    last_label: Label,
     long_bytes: Vec<u8>,
     /// Snapshots come last, from here on, so one cut parts them from any sorted list of events.
     first_snapshot: u32,
@@ -69,10 +76,10 @@ impl Page {
     /// Adds the event that is the first `len` of `bytes`. It is quicker if more bytes follow.
     #[inline(always)]
     pub(super) fn push(&mut self, kind: u32, bytes: &[u8], len: usize) {
-        if self.only_kind != Some(kind) {
-            self.only_kind = self.kinds.is_empty().then_some(kind);
+        if kind != self.last_label.kind {
+            self.last_label = Label { kind, run_start: self.len() as u32 };
         }
-        self.kinds.push(kind);
+        self.labels.push(self.last_label);
         self.longest = self.longest.max(len);
         match bytes.first_chunk() {
             Some(&padded) if len <= SHORT_EVENT => {
@@ -105,7 +112,7 @@ impl Page {
 
     pub(super) fn reserve(&mut self, events: usize) {
         growth::reserve(&mut self.heads, events);
-        growth::reserve(&mut self.kinds, events);
+        growth::reserve(&mut self.labels, events);
     }
 
     /// Says that only snapshots are pushed from here on.
@@ -128,13 +135,20 @@ impl Page {
 
     #[inline]
     pub(super) fn kind_of(&self, event: u32) -> usize {
-        self.kinds[event as usize] as usize
+        self.labels[event as usize].kind as usize
     }
 
-    /// The kind of every event, if they are all of one.
+    /// The kind of all of the sorted `events`, if they lie in one run of it, as they do when one
+    /// system emitted them.
     #[inline]
-    pub(super) fn only_kind(&self) -> Option<usize> {
-        self.only_kind.map(|kind| kind as usize)
+    pub(super) fn kind_of_all(&self, events: &[u32]) -> Option<usize> {
+        let (&first, &last) = events.first().zip(events.last())?;
+        let label = if first >= self.last_label.run_start {
+            self.last_label
+        } else {
+            self.labels[last as usize]
+        };
+        (label.run_start <= first).then_some(label.kind as usize)
     }
 
     #[inline]
@@ -200,10 +214,10 @@ impl Log {
         }
         let page = &mut self.pages[position];
         page.heads.clear();
-        page.kinds.clear();
+        page.labels.clear();
         page.long_bytes.clear();
         page.longest = 0;
-        page.only_kind = None;
+        page.last_label = Label::default();
         page
     }
 }

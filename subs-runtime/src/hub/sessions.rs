@@ -28,8 +28,8 @@ pub(super) struct Row {
     /// Known once any of them has had a session.
     pub shelf: Option<Arc<Shelf>>,
     pub occupied: u64,
-    /// Those whose session must be looked at in every tick: it is behind, is closing, or sees the
-    /// whole world.
+    /// Those whose session must be looked at in every tick: its outbox is not settled, or it sees
+    /// the whole world. A bit that is set needlessly is cleared in the slot's next turn.
     pub restless: u64,
 }
 

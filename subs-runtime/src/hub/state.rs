@@ -97,6 +97,7 @@ impl States {
         slots.filter(|&slot| self.of(slot).needs_attention()).map(bit).sum()
     }
 
+    /// Passes over the next slot.
     pub(super) fn skip(&mut self) {
         self.blocks.push(None);
     }

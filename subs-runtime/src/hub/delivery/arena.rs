@@ -46,11 +46,6 @@ impl Arena {
         growth::at_least(&mut self.frames, slots.views.len());
     }
 
-    /// The slots of `row` that have a frame so far.
-    pub(super) fn framed(&self, row: usize) -> u64 {
-        self.framed[row]
-    }
-
     /// Says that the writer's latest frame, with so many of this tick's `events`, is for the
     /// session at `index`.
     #[inline]

@@ -40,7 +40,6 @@ impl Outbox {
             phase: Phase::Open,
             behind: false,
             arrears: None,
-
             skips_in_a_row: 0,
             snapshot_rotation: 0,
             traffic: Traffic::default(),
@@ -72,7 +71,8 @@ impl Outbox {
         abandoned as u64
     }
 
-    /// Whether it is open and up to date, so that only new events or state can give it work.
+    /// Whether it is open and up to date, so that only new events or state can give it work. One
+    /// that was skipped is not, until a frame from here has ended its run of skips.
     pub(super) fn is_settled(&self) -> bool {
         self.is_open() && !self.behind && self.skips_in_a_row == 0
     }
@@ -84,7 +84,7 @@ impl Outbox {
         index: usize,
         heard: &[u32],
         state: State<'_>,
-        ready: bool,
+
         bench: &mut Workbench,
     ) {
         if matches!(self.phase, Phase::Closed) {
@@ -116,7 +116,7 @@ impl Outbox {
             {
                 let state = match state {
                     State::Written(state) => Some(state),
-                    State::NotAsked => ready.then_some(&[][..]),
+                    State::NotAsked => self.mailbox.is_ready().then_some(&[][..]),
                     State::Skipped => None,
                 };
                 match state {

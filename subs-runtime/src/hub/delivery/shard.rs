@@ -28,11 +28,10 @@ struct Turns {
 /// What one row of slots needs in this tick, as masks.
 #[derive(Clone, Copy)]
 struct RowTurns {
-    /// Their links can take a frame.
-    ready: u64,
-    /// They get this tick's events and nothing else, so their sessions need not be looked at.
+    /// They can take a frame, and get this tick's events and nothing else, so their sessions need
+    /// not be looked at.
     plain: u64,
-    /// They need a turn even if they see nothing.
+    /// They have had no turn yet, and need one even if they see nothing.
     due: u64,
 }
 
@@ -41,7 +40,7 @@ impl RowTurns {
         let ready = row.shelf.as_ref().map_or(0, |shelf| shelf.ready());
         let special = row.restless | round.states.needing_attention(first_slot);
         let due = if round.routes.only_seen() { special } else { u64::MAX };
-        Self { ready, plain: ready & !special, due: due & row.occupied }
+        Self { plain: ready & !special, due: due & row.occupied }
     }
 }
 
@@ -100,6 +99,7 @@ impl Turns {
                 for (index, seen) in sessions {
                     let heard = routes.heard(first + index, seen, merge_space);
                     let row = &mut rows[index / SEATS];
+                    row.due &= !bit(index);
                     if row.plain & bit(index) != 0 {
                         if heard.is_empty() {
                             continue;
@@ -110,7 +110,7 @@ impl Turns {
                             continue;
                         }
                     }
-                    give_full_turn(round, slots, index, heard, row, bench);
+                    give_full_turn(round, slots, index, heard, bench);
                 }
             },
         );
@@ -120,9 +120,9 @@ impl Turns {
     fn give_the_rest(&mut self, round: &Round<'_>, slots: &mut Slots<'_>) {
         let views = slots.views;
         for row in 0..self.rows.len() {
-            let waiting = self.rows[row].due & !self.bench.arena.framed(row);
-            if waiting != 0 {
-                let sessions = seats(waiting).map(|seat| row * SEATS + seat).map(|index| {
+            let due = self.rows[row].due;
+            if due != 0 {
+                let sessions = seats(due).map(|seat| row * SEATS + seat).map(|index| {
                     let sees_all = views[index].sight == Sight::World;
                     (index, if sees_all { round.routes.visible() } else { &[] })
                 });
@@ -138,15 +138,13 @@ fn give_full_turn(
     slots: &mut Slots<'_>,
     index: usize,
     heard: &[u32],
-    turns: &mut RowTurns,
+
     bench: &mut Workbench,
 ) {
     let Some(Session { outbox, .. }) = &mut slots.sessions[index] else {
         return;
     };
-    let (state, ready) = (round.states.of(slots.first + index), turns.ready & bit(index) != 0);
-    outbox.deliver(round, index, heard, state, ready, bench);
-    turns.due &= !bit(index);
+    outbox.deliver(round, index, heard, round.states.of(slots.first + index), bench);
 
     let restless = &mut slots.rows[index / SEATS].restless;
     if outbox.is_settled() && slots.views[index].sight != Sight::World {

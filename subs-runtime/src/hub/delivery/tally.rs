@@ -43,10 +43,10 @@ impl Tally {
         self.by_kind[kind].bytes += bytes as u64;
     }
 
-    /// Counts the delivery of `events` from this tick's `page`, which take `bytes`.
+    /// Counts the delivery of sorted `events` from this tick's `page`, which take `bytes`.
     #[inline(always)]
     pub(super) fn count_fresh(&mut self, page: &Page, events: &[u32], bytes: usize) {
-        match page.only_kind() {
+        match page.kind_of_all(events) {
             Some(kind) => self.count_delivered(kind, events.len(), bytes),
             None => self.count_each(page, events),
         }

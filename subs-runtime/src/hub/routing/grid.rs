@@ -55,15 +55,15 @@ impl SparseCells {
         candidates: &mut Buckets<u32>,
     ) {
         for (&Probe { place, radius, .. }, index) in probes.iter().zip(0..) {
+            let Some([low, high]) = level.reached_by(place.at, radius) else {
+                continue;
+            };
             if level.is_one_cell {
                 if let Some(bucket) = self.find::<OPEN>(place.space, number, [0; 3]) {
                     candidates.push(bucket, index);
                 }
                 continue;
             }
-            let Some([low, high]) = level.reached_by(place.at, radius) else {
-                continue;
-            };
             let (low, high) = (level.sparse_cell(low), level.sparse_cell(high));
             for z in low[2]..high[2] + 1 {
                 for y in low[1]..high[1] + 1 {

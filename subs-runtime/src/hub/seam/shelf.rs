@@ -211,8 +211,10 @@ impl Shelf {
 
     pub(super) fn set_held(&self, slot: usize, held: bool) {
         // Links on other threads share this cache line, so it is written only for a change.
-        if (self.held.load(Relaxed) & bit(slot) != 0) != held {
-            self.held.fetch_xor(bit(slot), Relaxed);
+        match (self.held.load(Relaxed) & bit(slot) != 0, held) {
+            (false, true) => _ = self.held.fetch_or(bit(slot), Relaxed),
+            (true, false) => _ = self.held.fetch_and(!bit(slot), Relaxed),
+            _ => {}
         }
     }
 
