@@ -19,7 +19,8 @@ impl NetValue for String {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read_value(codec: Codec, reader: &mut Reader<'_>) -> Result<Self, DecodeCause> {
         let len = reader.length(codec.max)?;
-        str::from_utf8(reader.take(len)?).map(str::to_owned).map_err(|_| DecodeCause::InvalidUtf8)
+        // The copy is aligned, which makes it quicker to check than the original.
+        Self::from_utf8(reader.take(len)?.to_vec()).map_err(|_| DecodeCause::InvalidUtf8)
     }
 }
 

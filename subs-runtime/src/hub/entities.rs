@@ -87,6 +87,11 @@ impl Entities {
         self.current[index].place
     }
 
+    /// Brings entities into the cache. In a loop this short, the waits for memory overlap.
+    pub(super) fn fetch(&self, ids: &[EntityId]) {
+        ids.iter().for_each(|&id| _ = std::hint::black_box(self.wire_id(id)));
+    }
+
     /// What stands for `id` on the wire.
     #[inline]
     pub(super) fn wire_id(&self, id: EntityId) -> u64 {

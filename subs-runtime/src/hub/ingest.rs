@@ -12,6 +12,9 @@ use crate::codec::{EntityId, varint};
 use crate::schema::{Delivery, Descriptor};
 use crate::wire::{SessionId, fill_holes};
 
+/// How many of the entities that routes name are brought into the cache at a time.
+const FETCH_AHEAD: usize = 64;
+
 pub(super) struct Ingest<'a> {
     pub descriptors: &'static [Descriptor],
     pub entities: &'a Entities,
@@ -45,7 +48,15 @@ impl Ingest<'_> {
     fn take(&mut self, batch: &Batch, snapshots: bool) {
         let fits =
             self.page.has_room(batch.bytes.len() + batch.holes.len() * varint::len(u64::MAX));
+        let mut fetched = 0;
         for record in &batch.records {
+            if let Audience::Seeing { entities, .. } | Audience::Owners { entities } =
+                record.audience
+                && entities.range().end > fetched
+            {
+                fetched = batch.entities.len().min(entities.range().end + FETCH_AHEAD);
+                self.entities.fetch(&batch.entities[entities.range().start..fetched]);
+            }
             let kind = record.kind as usize;
             if batch.has_snapshots
                 && (self.descriptors[kind].delivery == Delivery::Unreliable) != snapshots

@@ -199,5 +199,5 @@ fn read_text(bytes: &[u8], length: usize) -> Option<String> {
     if length > MAX_TEXT || length != bytes.len() {
         return None;
     }
-    str::from_utf8(bytes).ok().map(String::from)
+    String::from_utf8(bytes.to_vec()).ok()
 }

@@ -10,6 +10,7 @@ mod shortlist;
 
 pub(super) use nearby::Nearby;
 
+use super::growth;
 use super::interest::Place;
 use crate::wire::SessionId;
 use buckets::Buckets;
@@ -46,6 +47,7 @@ pub(super) struct Routes {
 pub(super) struct MergeSpace {
     partial: Vec<u32>,
     whole: Vec<u32>,
+    kept: Vec<u32>,
 }
 
 impl Routes {
@@ -131,23 +133,24 @@ impl Routes {
 
     fn combine<'a>(&'a self, slot: usize, seen: &'a [u32], space: &'a mut MergeSpace) -> &'a [u32] {
         let (direct, excluded) = (self.direct.get(slot), self.excluded.get(slot));
-        match (seen, direct, &self.broadcasts[..], excluded) {
-            (only, [], [], []) | ([], only, [], []) | ([], [], only, []) => only,
-            _ => {
-                merge(direct, &self.broadcasts, &mut space.partial);
-                merge(seen, &space.partial, &mut space.whole);
-                if !excluded.is_empty() {
-                    space.whole.retain(|event| excluded.binary_search(event).is_err());
-                }
-                &space.whole
-            }
+        let unseen = merge(direct, &self.broadcasts, &mut space.partial);
+        let all = merge(seen, unseen, &mut space.whole);
+        if excluded.is_empty() {
+            return all;
         }
+        space.kept.clear();
+        space.kept.extend(all.iter().filter(|event| excluded.binary_search(event).is_err()));
+        &space.kept
     }
 }
 
 /// Merges two sorted lists with no branch on their order, which nothing could predict.
-fn merge(left: &[u32], right: &[u32], out: &mut Vec<u32>) {
-    out.resize(left.len() + right.len(), 0);
+#[inline]
+fn merge<'a>(left: &'a [u32], right: &'a [u32], out: &'a mut Vec<u32>) -> &'a [u32] {
+    if let ([], only) | (only, []) = (left, right) {
+        return only;
+    }
+    let out = &mut growth::at_least(out, left.len() + right.len())[..left.len() + right.len()];
     let (mut l, mut r) = (0, 0);
     while l < left.len() && r < right.len() {
         let from_left = left[l] < right[r];
@@ -156,4 +159,5 @@ fn merge(left: &[u32], right: &[u32], out: &mut Vec<u32>) {
         r += usize::from(!from_left);
     }
     out[l + r..].copy_from_slice(if l < left.len() { &left[l..] } else { &right[r..] });
+    out
 }
