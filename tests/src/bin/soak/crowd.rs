@@ -20,6 +20,9 @@ const PONG: [u8; 9] = [5, 0, 0, 0, 8, 0, 0, 0, 0];
 
 pub(crate) fn run(address: SocketAddr, clients: u16, mixed: bool) -> Fallible<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    // On a thread of their own, or their work would make the healthy ones slow too.
+    let bad_ones =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
     runtime.block_on(async {
         let mut healthy_ones = JoinSet::new();
         for client in 0..clients {
@@ -29,9 +32,9 @@ pub(crate) fn run(address: SocketAddr, clients: u16, mixed: bool) -> Fallible<()
                     healthy_ones.spawn(healthy(connect(address, Role::Healthy).await?, random)),
                 ),
                 _ if !mixed => {}
-                Role::Deaf => drop(tokio::spawn(deaf(address, random))),
-                Role::Fickle => drop(tokio::spawn(fickle(address, random))),
-                Role::Flooder => drop(tokio::spawn(flooder(address, random))),
+                Role::Deaf => drop(bad_ones.spawn(deaf(address, random))),
+                Role::Fickle => drop(bad_ones.spawn(fickle(address, random))),
+                Role::Flooder => drop(bad_ones.spawn(flooder(address, random))),
             }
         }
         let (mut heard, mut sent, mut faults) = (0, 0, 0);

@@ -15,6 +15,7 @@ const WORLD_SIDE: f32 = 1000.0;
 const VIEW_RADIUS: f32 = 50.0;
 /// So a session hears about eight in each tick.
 const NOISES_PER_TICK: u32 = 1000;
+const TICKS_PER_SAMPLE: u64 = 30;
 const JOIN_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// What one run measured. Its first quarter is the warm-up.
@@ -35,6 +36,8 @@ pub(crate) struct Run {
     /// What healthy clients missed or had out of order, either way.
     faults: u64,
     over_rate: u64,
+    /// Of any healthy client. Near the lag limit, it means that the machine is too small for the run.
+    worst_round_trip: Duration,
 }
 
 impl Run {
@@ -84,6 +87,7 @@ impl fmt::Display for Run {
             self.steps_sent,
             self.faults
         )?;
+        writeln!(out, "  their worst round trip: {:.0?}", self.worst_round_trip)?;
         writeln!(out, "  commands over their rate: {}", self.over_rate)?;
         (self.endings.iter()).try_for_each(|((role, code), count)| {
             writeln!(out, "  {role:?} ended with {code}: {count}")
@@ -151,6 +155,13 @@ impl Game {
         }
     }
 
+    fn sample_round_trips(&mut self) {
+        let healthy = self.sessions.iter().filter(|(_, (role, _))| *role == Role::Healthy);
+        let round_trips =
+            healthy.filter_map(|(&session, _)| self.hub.session_stats(session)?.round_trip);
+        self.run.worst_round_trip = round_trips.fold(self.run.worst_round_trip, Duration::max);
+    }
+
     fn play(&mut self, length: Duration, period: Duration) {
         let start = Instant::now();
         let mut due = start;
@@ -163,6 +174,9 @@ impl Game {
             if quarter > 0 {
                 self.run.ticks.push(tick_began.elapsed());
                 self.run.loops.push(began.elapsed());
+            }
+            if self.hub.current_tick().is_multiple_of(TICKS_PER_SAMPLE) {
+                self.sample_round_trips();
             }
             let peak = &mut self.run.heap_peaks[quarter];
             *peak = heap_bytes().max(*peak);
