@@ -1,26 +1,44 @@
 //! The generated code is as recorded in `expansions/`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
 const PACKAGE: &str = env!("CARGO_MANIFEST_DIR");
 const MOST_LINES_FOR_SIX_FIELDS: usize = 80;
 
+fn run(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// The runtime's library, which `cargo test` has built already.
+fn runtime() -> PathBuf {
+    let messages = run(Command::new(env!("CARGO"))
+        .args(["build", "--offline", "--workspace", "--example", "expansions"])
+        .arg("--message-format=json")
+        .current_dir(PACKAGE));
+    let mut messages = messages.lines().map(|line| line.parse::<serde_json::Value>().unwrap());
+    let built = messages.find(|message| {
+        message["reason"] == "compiler-artifact" && message["target"]["name"] == "subs_runtime"
+    });
+    built.unwrap()["filenames"][0].as_str().unwrap().into()
+}
+
 /// Expands the example as `cargo expand` does, and gives each module's name and formatted code.
 fn expand() -> Vec<(String, String)> {
-    let output = Command::new(env!("CARGO"))
-        .args(["rustc", "--offline", "--example", "expansions", "--profile", "check"])
-        // The variable below makes some build scripts run again, so keep it from the usual cache.
-        .args(["--target-dir", concat!(env!("CARGO_TARGET_TMPDIR"), "/expansions")])
-        .args(["--", "-Zunpretty=expanded"])
+    let runtime = runtime();
+    // Not through cargo, where the variable would have every dependency built again.
+    let code = run(Command::new("rustc")
+        .args(["expansions/lib.rs", "--edition=2024", "--crate-name=expansions"])
+        .args(["--crate-type=lib", "-Zunpretty=expanded"])
+        .arg(format!("--extern=subs_runtime={}", runtime.display()))
+        .arg(format!("-Ldependency={}", runtime.parent().unwrap().display()))
         .env("RUSTC_BOOTSTRAP", "1")
-        .current_dir(PACKAGE)
-        .output()
-        .unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        .current_dir(PACKAGE));
 
-    let mut file = syn::parse_file(str::from_utf8(&output.stdout).unwrap()).unwrap();
+    let mut file = syn::parse_file(&code).unwrap();
     file.attrs.clear();
     let modules = std::mem::take(&mut file.items).into_iter().filter_map(|item| match item {
         syn::Item::Mod(module) if module.ident != "game" => {
