@@ -33,7 +33,7 @@ pub use input::Input;
 pub use interest::Interest;
 pub use state::StateBlock;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -42,6 +42,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use crate::codec::EntityId;
 use crate::schema::{Catalog, Contains, EventSet, NoCommands, ToClients, ToSession, wire_tags};
 use crate::wire::{CloseCode, Closed, SessionId};
+use delivery::Farewell;
 use input::Inputs;
 use seam::{Acceptor, Applicant, Lobby, Mailbox, Refusal, Shutdown};
 use stats::{CommandStats, DropStats, EventStats, HubStats, SessionStats, TickReport};
@@ -295,8 +296,10 @@ impl<Events, Commands, Auth> Hub<Events, Commands, Auth> {
         mailboxes.extend(self.inputs.inbox().newcomers());
         mailboxes.extend(self.world.sessions.links().flatten().map(|link| Arc::clone(link.0)));
         for mailbox in mailboxes {
-            mailbox
-                .close(Closed::by_server(CloseCode::SHUTDOWN, Shutdown::REASON), VecDeque::new());
+            mailbox.close(
+                Closed::by_server(CloseCode::SHUTDOWN, Shutdown::REASON),
+                Farewell::default(),
+            );
         }
         shutdown
     }

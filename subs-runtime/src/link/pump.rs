@@ -187,6 +187,9 @@ impl<Auth> Pump<Auth> {
             {
                 sender.send(frame.bytes()).await?;
             }
+            if let Some(losses) = self.port.mailbox.cut_farewell_short() {
+                sender.send(losses.bytes()).await?;
+            }
             sender.send(&message::farewell(KICK, &closed)).await?;
         }
         sender.close(closed.code, closed.wire_reason()).await;

@@ -34,16 +34,19 @@ async fn a_link_is_read_for_a_moment_after_a_send_has_failed() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_slow_link_gets_its_kick_in_place_of_its_last_frames() {
+async fn a_slow_link_gets_a_loss_count_and_its_kick_in_place_of_its_last_frames() {
     let mut hub = game(Config::default().max_snapshot_bytes(2100).max_frame_bytes(4200));
     let mut peer = Peer::join_over(&mut hub, 100).await;
     (0..16).for_each(|_| hub.emit(&blob(2000)));
     hub.kick(peer.session(), CloseCode::KICKED, "");
     hub.tick();
-    let mut kinds = Vec::new();
+    let mut messages = Vec::new();
     while let Some(message) = peer.recv().await {
-        kinds.push(message[0]);
+        messages.push(message);
         sleep(ms(600)).await;
     }
-    assert_eq!(kinds, [TICK, TICK, TICK, TICK, KICK]);
+    let kinds: Vec<u8> = messages.iter().map(|message| message[0]).collect();
+    assert_eq!(kinds, [TICK, TICK, TICK, TICK, TICK, KICK]);
+    // Four frames had two events each. The last has only a `LOST` block, of the other eight.
+    assert_eq!(messages[4][5..], [2, 1, 0, 0, 8]);
 }

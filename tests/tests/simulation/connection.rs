@@ -9,7 +9,6 @@ use crate::events::{Events, Order, padding};
 use crate::game::Emitted;
 use crate::network::Path;
 use crate::trace::{Seen, Trace};
-use crate::world::CLOSE_STEPS;
 
 pub(crate) const KICK_CODE: CloseCode = CloseCode::game(4242);
 pub(crate) const KICK_REASON: &str = "off you go";
@@ -228,7 +227,13 @@ impl Connection {
             "#{id} got {} events: {stats:?}",
             self.received
         );
-        assert!(self.told_lost <= traffic.lost, "#{id} was told of {}: {stats:?}", self.told_lost);
+        // A harmed link may run out of time for its last frames, and report their events lost.
+        let may_be_cut = if self.is_harmed { traffic.delivered - self.received } else { 0 };
+        assert!(
+            self.told_lost <= traffic.lost + may_be_cut,
+            "#{id} was told of {}: {stats:?}",
+            self.told_lost
+        );
         assert!(self.orders_taken <= self.orders_sent, "#{id}: a command that was never sent");
 
         let heard = self.closed.as_ref().map(|closed| (closed.code, closed.cause, &closed.reason));
@@ -259,21 +264,25 @@ impl Connection {
             }
         }
 
-        // Before a `KICK` of the hub's own comes all that the hub has handed to the link, unless
-        // the link was held up for half of the close timeout.
-        let is_cut_short = self.is_harmed && self.held_steps >= CLOSE_STEPS / 2;
+        // Before a `KICK` of the hub's own, all that the hub has handed to the link has come or has
+        // been reported lost.
         let by_the_hub =
             [KICK_CODE, CloseCode::SHUTDOWN, CloseCode::STALLED, CloseCode::BACKLOG_OVERFLOW];
         if let Some((heard, CloseCause::Server, _)) = heard
             && !self.is_garbled
         {
             assert_eq!(heard, *code, "#{id}: the two ends disagree");
-            if by_the_hub.contains(code) && !is_cut_short {
-                assert_eq!(self.received, traffic.delivered, "#{id}: a delivered event never came");
-                assert_eq!(self.told_lost, traffic.lost, "#{id} was told of too few losses");
+            if by_the_hub.contains(code) {
+                assert_eq!(
+                    self.received + self.told_lost,
+                    traffic.delivered + traffic.lost,
+                    "#{id}: an event or its loss never came"
+                );
+                let is_cut_short = self.received < traffic.delivered;
+                assert!(self.is_harmed || !is_cut_short, "#{id}: a delivered event never came");
                 let is_owed = |serial: &u32| emitted[*serial as usize].is_reliable;
                 assert!(
-                    traffic.abandoned > 0 || !self.to_come.iter().any(is_owed),
+                    traffic.abandoned > 0 || is_cut_short || !self.to_come.iter().any(is_owed),
                     "#{id}: a reliable event never came"
                 );
                 self.trace.count(Seen::ExactAtClose, true);

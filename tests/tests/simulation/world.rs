@@ -19,7 +19,7 @@ const STEP: Duration = Duration::from_millis(100);
 const FAULTY_STEPS: u32 = 70;
 const MAX_RECOVERY_STEPS: u32 = 200;
 const CALM_STEPS: u32 = 10;
-pub(crate) const CLOSE_STEPS: u32 = 30;
+const CLOSE_STEPS: u32 = 30;
 /// Two such orders in every step stay under the inbound rate, but what piles up in a pause does not.
 const MAX_ORDER_PADDING: usize = 100;
 const INBOUND_BYTES_PER_SECOND: usize = 2500;

@@ -58,8 +58,13 @@ impl Arrears {
         self.events.len() + self.backlog_events
     }
 
+    /// The events that wait, and the losses that the session has yet to be told of.
+    pub(super) fn owed(&self) -> u64 {
+        self.waiting() as u64 + self.untold
+    }
+
     pub(super) fn is_empty(&self) -> bool {
-        self.waiting() == 0 && self.untold == 0
+        self.owed() == 0
     }
 
     pub(super) fn push(&mut self, tick: u64, events: &[u32]) {
@@ -118,7 +123,7 @@ impl Arrears {
     pub(super) fn write_losses(&mut self, frame: &mut FrameWriter) {
         let count = std::mem::take(&mut self.untold);
         if count > 0 {
-            frame.push_block(block::LOST, |frame| frame.push_varint(count));
+            frame.push_losses(count);
         }
     }
 

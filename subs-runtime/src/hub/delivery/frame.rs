@@ -1,7 +1,7 @@
 //! Writes `TICK` messages end to end.
 
-use super::Round;
 use super::copy::{SLACK, copy};
+use super::{Frame, Round};
 use crate::codec::varint;
 use crate::hub::growth;
 use crate::hub::log::Page;
@@ -59,6 +59,15 @@ impl FrameWriter {
         fill(self);
         let len = self.end - header - HEADER_LEN;
         self.buffer[header..][..HEADER_LEN].copy_from_slice(&block::header(kind, len));
+    }
+
+    pub(super) fn push_losses(&mut self, count: u64) {
+        self.push_block(block::LOST, |frame| frame.push_varint(count));
+    }
+
+    /// The latest frame, in a buffer of its own.
+    pub(super) fn copy_of_frame(&self) -> Frame {
+        Frame(self.buffer[self.start..self.end].to_vec())
     }
 
     /// The bytes left under `cap` for the events of a new `EVENTS` block.

@@ -3,6 +3,7 @@
 mod arena;
 mod arrears;
 mod copy;
+mod farewell;
 mod frame;
 mod outbox;
 mod sent;
@@ -10,6 +11,7 @@ mod shard;
 mod snapshots;
 mod tally;
 
+pub(crate) use farewell::Farewell;
 pub(super) use outbox::Outbox;
 pub(super) use sent::Sent;
 pub(super) use shard::Shard;

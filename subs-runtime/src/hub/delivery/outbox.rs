@@ -1,12 +1,11 @@
 //! One session's turn in a tick: a frame, a skip, or a farewell.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::arrears::Arrears;
 use super::frame::FrameWriter;
 use super::tally::Tally;
-use super::{Frame, Round, Workbench};
+use super::{Farewell, Round, Workbench};
 use crate::hub::seam::Mailbox;
 use crate::hub::state::State;
 use crate::hub::stats::Traffic;
@@ -241,11 +240,13 @@ impl Outbox {
         let budget = (round.log.depth() as usize)
             .saturating_mul(cap)
             .saturating_add(round.config.max_backlog_bytes);
-        let (mut frames, mut writer) = (VecDeque::new(), FrameWriter::default());
+        let (mut frames, mut writer) = (Farewell::new(round.tick), FrameWriter::default());
+        let owed = |outbox: &Self| outbox.arrears.as_deref().map_or(0, Arrears::owed);
         while self.behind && writer.end < budget {
+            let before = owed(self);
             writer.start_frame(round.tick);
             self.write_past(round, &mut writer, &[], cap, tally);
-            frames.push_back(Frame(writer.buffer[writer.start..writer.end].to_vec()));
+            frames.push(writer.copy_of_frame(), before - owed(self));
         }
         let abandoned = self.abandon();
         tally.count(&mut self.traffic, |traffic| {

@@ -1,7 +1,5 @@
 //! What the hub and one session's link share.
 
-use std::collections::VecDeque;
-
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Arc, Mutex};
@@ -9,7 +7,7 @@ use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
 use super::{Shelf, bit, register};
-use crate::hub::delivery::{Datagrams, Frame};
+use crate::hub::delivery::{Datagrams, Farewell, Frame};
 use crate::sync::lock;
 use crate::wire::{Closed, SessionId};
 
@@ -36,7 +34,7 @@ pub(crate) struct Mailbox {
 struct Aside {
     datagrams: Datagrams,
     closed: Option<Closed>,
-    farewell: VecDeque<Frame>,
+    farewell: Farewell,
     waker: Option<Waker>,
     queue_waker: Option<Waker>,
 }
@@ -84,7 +82,7 @@ impl Mailbox {
     }
 
     /// Asks the link to send `farewell` and then close. The first call stands.
-    pub(crate) fn close(&self, closed: Closed, farewell: VecDeque<Frame>) {
+    pub(crate) fn close(&self, closed: Closed, farewell: Farewell) {
         let mut aside = lock(&self.aside);
         if aside.closed.is_some() {
             return;
@@ -126,7 +124,12 @@ impl Mailbox {
     }
 
     pub(crate) fn next_farewell(&self) -> Option<Frame> {
-        lock(&self.aside).farewell.pop_front()
+        lock(&self.aside).farewell.next_frame()
+    }
+
+    #[cfg(feature = "tcp")]
+    pub(crate) fn cut_farewell_short(&self) -> Option<Frame> {
+        lock(&self.aside).farewell.cut_short()
     }
 
     /// Swaps this tick's datagrams into the empty `datagrams`, and is ready once the hub has closed
