@@ -1,4 +1,4 @@
-//! All that a client sends, through the stream framing, the handshake, the pump and
+//! All that a client sends, through the stream framing, the handshake, the connection and
 //! `Hub::next_input`. The first byte says how the rest is framed and cut into writes.
 
 use std::time::Duration;

@@ -16,47 +16,64 @@
 //! Types of tokio 1, bytes 1, http 1, wtransport 0.7, rustls 0.23 and glam appear in its API, so a
 //! new major version of one of those comes only with a new feature or a new major version of subs.
 
-// Without a link layer, the half of the seam and the wire that serves it has no caller.
-#![cfg_attr(not(feature = "tcp"), allow(dead_code, unused_imports))]
-
 // Lets the derives, which name this crate, work in its own tests.
 #[cfg(test)]
 extern crate self as subs_runtime;
 
-// Each layer knows only those before it: codec, schema, wire, hub, then link and client.
-mod client;
+// Each layer knows only those above it; `tests/layers.rs` has the order and enforces it.
+mod util;
+
 pub mod codec;
+
+pub mod schema;
+
+mod wire;
+
+mod config;
+mod stats;
+
+mod shared;
+
 mod hub;
+
 #[cfg(feature = "tcp")]
 pub mod link;
-pub mod schema;
-mod sync;
+
+mod client;
+#[cfg(feature = "tcp")]
+mod server;
+
+#[cfg(feature = "tcp")]
+mod transport;
+
+#[cfg(feature = "__internals")]
+mod internals;
 pub mod testing;
-mod wire;
 
 #[cfg(feature = "tcp")]
 pub use client::{Client, ConnectError};
 pub use client::{ClientBuilder, ClientCore, ClientStats, EventsLost, Incoming, SendError};
 pub use codec::{EntityId, HandleMapper, NetValue};
-pub use hub::seam::{Acceptor, Applicant, Port, Refusal, Shutdown};
-pub use hub::stats::{CommandStats, DropCause, DropStats, EventStats, HubStats};
-pub use hub::stats::{SessionStats, TickReport, Traffic};
-pub use hub::{Config, ConfigError, Emitter, Hub, Input, Interest, NetId, StateBlock};
-#[cfg(feature = "websocket")]
-pub use link::transport::websocket;
-#[cfg(feature = "webtransport")]
-pub use link::transport::webtransport;
-#[cfg(any(feature = "websocket", feature = "webtransport"))]
-pub use link::transport::{InvalidOrigin, Origins};
-#[cfg(feature = "tcp")]
-pub use link::transport::{local, tcp};
+pub use config::{Config, ConfigError};
+pub use hub::{Emitter, Hub, Input, Interest, NetId, StateBlock};
 #[doc(hidden)]
 pub use schema::generated as __private;
 pub use schema::{Contains, EventSet, Group, NetEvent, NoCommands, Point, SpaceId};
 pub use schema::{append_bytes, from_bytes, to_bytes};
+pub use shared::{Acceptor, Applicant, Port, Refusal, Shutdown};
+pub use stats::{CommandStats, DropCause, DropStats, EventStats, HubStats};
+pub use stats::{SessionStats, TickReport, Traffic};
 pub use subs_derive::{EventSet, NetEvent, NetValue};
 pub use subs_derive::{broadcast, route_near, route_to_group, route_to_known};
 pub use subs_derive::{route_to_owner, route_to_server, route_to_session};
+#[cfg(feature = "websocket")]
+pub use transport::websocket;
+#[cfg(feature = "webtransport")]
+pub use transport::webtransport;
+#[cfg(any(feature = "websocket", feature = "webtransport"))]
+pub use transport::{InvalidOrigin, Origins};
+#[cfg(feature = "tcp")]
+pub use transport::{local, tcp};
 pub use wire::{CloseCause, CloseCode, Closed, SessionId};
 
 /// What most programs need: `use subs_runtime::prelude::*`.

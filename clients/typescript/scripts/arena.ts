@@ -7,7 +7,7 @@ import { buildSync } from "esbuild";
 import { arenaProgram } from "../test/support/arena.js";
 import { REPOSITORY } from "../test/support/rust.js";
 
-const PAGE: string = join(REPOSITORY, "examples/examples/arena/page");
+const PAGE: string = join(REPOSITORY, "examples/arena/page");
 
 function keep(name: string, fresh: string): void {
   const path = join(PAGE, name);

@@ -1,22 +1,12 @@
-//! A client's settings.
+//! Sets a client up.
 
 use std::fmt;
 use std::marker::PhantomData;
 use std::time::Duration;
 
 use super::ClientCore;
+use super::settings::Settings;
 use crate::schema::{EventSet, NoCommands};
-
-#[derive(Clone)]
-pub(crate) struct Settings {
-    pub token: Vec<u8>,
-    pub max_inbox_bytes: usize,
-    pub max_outbox_bytes: usize,
-    pub handshake_timeout: Duration,
-    pub silence_limit: Duration,
-    pub close_timeout: Duration,
-    pub link_buffer_bytes: usize,
-}
 
 /// Sets a client up, then connects it or makes its [`ClientCore`].
 #[must_use]

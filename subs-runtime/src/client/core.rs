@@ -4,12 +4,12 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::time::Duration;
 
-use super::builder::Settings;
 use super::inbox::{Carrier, ClientStats, Inbox, Incoming};
 use super::outbox::{Outbox, SendError};
+use super::settings::Settings;
 use crate::codec::EntityId;
 use crate::schema::{Catalog, Contains, EventSet, NoCommands, ToServer, Translation};
-use crate::wire::message::{self, ACK, BYE, FromServer, MAX_FAREWELL_LEN, MAX_TICK, Welcome};
+use crate::wire::message::{self, ACK, BYE, FromServer, MAX_CLOSE_LEN, MAX_TICK, Welcome};
 use crate::wire::ping::Pings;
 use crate::wire::{CloseCode, Closed, Malformed, SessionId, block};
 
@@ -215,7 +215,7 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
             self.outbox
                 .write_message(server.welcome.max_message_bytes.get() as usize, &mut self.message);
         } else {
-            self.message = message::farewell(BYE, self.closed.as_ref()?);
+            self.message = message::close(BYE, self.closed.as_ref()?);
             self.bye_due = false;
         }
         Some(&self.message)
@@ -238,7 +238,7 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
     pub fn max_message_bytes(&self) -> usize {
         let announced =
             self.server.as_ref().map(|server| server.welcome.max_frame_bytes.get() as usize);
-        announced.unwrap_or(block::MAX_LEN).clamp(MAX_FAREWELL_LEN, block::MAX_LEN)
+        announced.unwrap_or(block::MAX_LEN).clamp(MAX_CLOSE_LEN, block::MAX_LEN)
     }
 
     /// Says goodbye, after the commands that wait. A second call does nothing.

@@ -9,10 +9,10 @@ use tokio::sync::Notify;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::ClientCore;
-use super::builder::Settings;
+use super::settings::Settings;
 use crate::link::{LinkReceiver, LinkSender, RecvError};
 use crate::schema::EventSet;
-use crate::sync::lock;
+use crate::util::lock;
 use crate::wire::{CloseCode, Closed};
 
 pub(super) struct Shared<Events, Commands> {

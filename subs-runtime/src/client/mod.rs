@@ -8,12 +8,13 @@ mod core;
 mod driver;
 mod inbox;
 mod outbox;
+mod settings;
 
 pub use self::core::ClientCore;
 pub use builder::ClientBuilder;
-#[cfg(feature = "webtransport")]
-pub(crate) use builder::Settings;
 #[cfg(feature = "tcp")]
 pub use connection::{Client, ConnectError};
 pub use inbox::{ClientStats, EventsLost, Incoming};
 pub use outbox::SendError;
+#[cfg(feature = "webtransport")]
+pub(crate) use settings::Settings;

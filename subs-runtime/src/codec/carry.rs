@@ -6,6 +6,7 @@ use super::slot::Slot;
 use super::value::{Exact, Spec};
 use super::{
     Codec, DecodeCause, EncodeCause, EntityId, HandleMapper, NetValue, Reader, Writer, container,
+    items,
 };
 
 // Generated code names one of the next three traits, once for a field. Their impls hide what they
@@ -187,7 +188,7 @@ impl<T, Depth, C: Carry<T, Depth>> Carry<Vec<T>, Each<Depth>> for C {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(codec: Codec, reader: &mut Reader<'_>) -> Result<Vec<T>, DecodeCause> {
         let len = container::read_length::<<C as Carry<T, Depth>>::Wire>(codec, reader)?;
-        container::fill_list(len, codec, reader, <C as Carry<T, Depth>>::read)
+        items::fill_list(len, codec, reader, <C as Carry<T, Depth>>::read)
     }
 
     #[inline]
@@ -209,7 +210,7 @@ impl<T, Depth, C: Carry<T, Depth>, const N: usize> Carry<[T; N], Each<Depth>> fo
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(codec: Codec, reader: &mut Reader<'_>) -> Result<[T; N], DecodeCause> {
-        container::fill_array(codec, reader, <C as Carry<T, Depth>>::read)
+        items::fill_array(codec, reader, <C as Carry<T, Depth>>::read)
     }
 
     #[inline]

@@ -6,9 +6,6 @@ use super::codecs::Form;
 use super::value::{Described, Spec};
 use super::{Codec, DecodeCause, EncodeCause, Layout, NetValue, Reader, Writer};
 
-/// The most memory that a list takes before its items have been read.
-const PREALLOCATION_BYTES: usize = 4096;
-
 /// Writes how many of `items` travel, and gives those.
 #[inline(always)]
 pub(super) fn write_length<'a, T>(
@@ -36,33 +33,6 @@ pub(super) fn read_length<T: NetValue>(
     let len = reader.length(codec.max)?;
     let fits = T::fewest_bits(codec).saturating_mul(len as u64) <= reader.bits_left();
     if fits { Ok(len) } else { Err(DecodeCause::Truncated) }
-}
-
-#[inline(always)]
-pub(super) fn fill_list<T>(
-    len: usize,
-    codec: Codec,
-    reader: &mut Reader<'_>,
-    read: impl Fn(Codec, &mut Reader<'_>) -> Result<T, DecodeCause>,
-) -> Result<Vec<T>, DecodeCause> {
-    let mut items = Vec::with_capacity(len.min(PREALLOCATION_BYTES / size_of::<T>().max(1)));
-    for _ in 0..len {
-        items.push(read(codec, reader)?);
-    }
-    Ok(items)
-}
-
-#[inline(always)]
-pub(super) fn fill_array<T, const N: usize>(
-    codec: Codec,
-    reader: &mut Reader<'_>,
-    read: impl Fn(Codec, &mut Reader<'_>) -> Result<T, DecodeCause>,
-) -> Result<[T; N], DecodeCause> {
-    let mut items = [const { None }; N];
-    for item in &mut items {
-        *item = Some(read(codec, reader)?);
-    }
-    Ok(items.map(|item| item.expect("the loop filled every item")))
 }
 
 impl<T: NetValue> NetValue for Option<T> {

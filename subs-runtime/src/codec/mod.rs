@@ -15,7 +15,9 @@ mod error;
 mod float;
 #[cfg(any(feature = "glam", feature = "glam-032", feature = "glam-033"))]
 mod glam;
+mod handle;
 mod integer;
+mod items;
 mod layout;
 mod number;
 mod reader;
@@ -30,8 +32,9 @@ pub use codecs::{
     Angle, Bits, Codec, F16, F32, F64, I8, I16, I32, I64, Quant, Quat, Range, Snorm, U8, U16, U32,
     U64, Unorm, VarInt, VarUInt,
 };
-pub use entity::{EntityId, HandleMapper};
+pub use entity::EntityId;
 pub use error::{DecodeCause, DecodeError, EncodeCause, EncodeError};
+pub use handle::HandleMapper;
 pub use layout::{Field, Layout, Variant};
 #[doc(hidden)]
 pub use reader::Reader;

@@ -4,7 +4,7 @@ use bytemuck::Pod;
 
 use super::codecs::Form;
 use super::value::{Leaf, Spec};
-use super::{Codec, DecodeCause, Layout, NetValue, Reader, Writer, container, float, integer};
+use super::{Codec, DecodeCause, Layout, NetValue, Reader, Writer, float, integer, items};
 
 impl NetValue for bool {
     const LAYOUT: Layout = Layout::Bool;
@@ -62,7 +62,7 @@ fn read_number_list<T: NetValue + Pod>(
     reader: &mut Reader<'_>,
 ) -> Result<Vec<T>, DecodeCause> {
     if !is_verbatim::<T>(codec) {
-        return container::fill_list(len, codec, reader, T::read_value);
+        return items::fill_list(len, codec, reader, T::read_value);
     }
     let bytes = reader.take(len.saturating_mul(size_of::<T>()))?;
     Ok(bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect())

@@ -1,9 +1,6 @@
 //! One field of a derived type, as the `const` that its generated code calls.
 
-use std::marker::PhantomData;
-
-use super::value::{Described, Spec};
-use super::{Codec, DecodeCause, Field, Layout, NetValue, Reader, Writer};
+use super::{Codec, DecodeCause, Field, Layout, Reader, Writer};
 
 /// A field of type `T` with its codec. Under `via` or `entity`, its elements become `Element`s.
 ///
@@ -23,44 +20,6 @@ pub struct Slot<T, Element = T> {
 }
 
 type Visitor<'a, Element> = &'a mut dyn FnMut(&Element);
-
-/// The codecs of a derived type, in the order of the fields that have one.
-pub trait Codecs {
-    /// The table.
-    const CODECS: &'static [Codec];
-}
-
-/// The codec at `INDEX` in the table of `Owner`.
-#[derive(Debug)]
-pub struct Nth<Owner, const INDEX: usize>(PhantomData<Owner>);
-
-impl<Owner: Codecs, const INDEX: usize> Spec for Nth<Owner, INDEX> {
-    const CODEC: Codec = Owner::CODECS[INDEX];
-}
-
-impl<T: NetValue> Slot<T> {
-    pub(super) const fn new(layout: Layout, codec: Codec) -> Self {
-        let own = const { &T::LAYOUT };
-        Self {
-            field: Field { name: "", layout, default: false },
-            own,
-            element: own,
-            codec,
-            write: T::write_value,
-            read: T::read_value,
-            visit: |value, visitor| visitor(value),
-        }
-    }
-
-    /// The slot of a field whose codec is at `INDEX` in the table of `Owner`.
-    pub const fn coded<Owner: Codecs, const INDEX: usize>(name: &'static str) -> Self {
-        Self::under::<Nth<Owner, INDEX>>().named(name)
-    }
-
-    pub(super) const fn under<S: Spec>() -> Self {
-        Self::new(<T::Coded<S>>::LAYOUT, S::CODEC)
-    }
-}
 
 impl<T, Element> Slot<T, Element> {
     /// Gives the field its wire name.

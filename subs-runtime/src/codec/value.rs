@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use super::codecs::EXACT;
 use super::slot::Slot;
-use super::{Codec, DecodeCause, Layout, Reader, Writer, container};
+use super::{Codec, DecodeCause, Field, Layout, Reader, Writer, items};
 
 /// A type that can be a field of an event.
 ///
@@ -59,7 +59,7 @@ pub trait NetValue: Sized {
         codec: Codec,
         reader: &mut Reader<'_>,
     ) -> Result<[Self; N], DecodeCause> {
-        container::fill_array(codec, reader, Self::read_value)
+        items::fill_array(codec, reader, Self::read_value)
     }
 
     #[doc(hidden)]
@@ -69,7 +69,7 @@ pub trait NetValue: Sized {
         codec: Codec,
         reader: &mut Reader<'_>,
     ) -> Result<Vec<Self>, DecodeCause> {
-        container::fill_list(len, codec, reader, Self::read_value)
+        items::fill_list(len, codec, reader, Self::read_value)
     }
 }
 
@@ -99,4 +99,42 @@ pub struct Leaf<T, S>(PhantomData<(T, S)>);
 
 impl<T: NetValue, S: Spec> Described for Leaf<T, S> {
     const LAYOUT: Layout = S::CODEC.apply(T::LAYOUT);
+}
+
+/// The codecs of a derived type, in the order of the fields that have one.
+pub trait Codecs {
+    /// The table.
+    const CODECS: &'static [Codec];
+}
+
+/// The codec at `INDEX` in the table of `Owner`.
+#[derive(Debug)]
+pub struct Nth<Owner, const INDEX: usize>(PhantomData<Owner>);
+
+impl<Owner: Codecs, const INDEX: usize> Spec for Nth<Owner, INDEX> {
+    const CODEC: Codec = Owner::CODECS[INDEX];
+}
+
+impl<T: NetValue> Slot<T> {
+    pub(super) const fn new(layout: Layout, codec: Codec) -> Self {
+        let own = const { &T::LAYOUT };
+        Self {
+            field: Field { name: "", layout, default: false },
+            own,
+            element: own,
+            codec,
+            write: T::write_value,
+            read: T::read_value,
+            visit: |value, visitor| visitor(value),
+        }
+    }
+
+    /// The slot of a field whose codec is at `INDEX` in the table of `Owner`.
+    pub const fn coded<Owner: Codecs, const INDEX: usize>(name: &'static str) -> Self {
+        Self::under::<Nth<Owner, INDEX>>().named(name)
+    }
+
+    pub(super) const fn under<S: Spec>() -> Self {
+        Self::new(<T::Coded<S>>::LAYOUT, S::CODEC)
+    }
 }

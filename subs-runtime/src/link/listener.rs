@@ -13,7 +13,7 @@ pub struct Listener {
 }
 
 impl Listener {
-    pub(super) fn spawn(
+    pub(crate) fn spawn(
         address: SocketAddr,
         accepting: impl Future<Output = ()> + Send + 'static,
     ) -> Self {

@@ -2,7 +2,6 @@
 
 use std::any::TypeId;
 
-use super::{NetEvent, Route};
 use crate::codec::value::{Leaf, Spec};
 use crate::codec::{Codec, DecodeCause, EntityId, Layout, NetValue, Reader, Writer};
 
@@ -146,24 +145,4 @@ impl Address<'_> {
     pub fn radius(&mut self, radius: f32) {
         self.radius = Some(radius);
     }
-}
-
-#[inline]
-pub(crate) fn address<'a, E: NetEvent>(event: &E, entities: &'a mut Vec<EntityId>) -> Address<'a> {
-    let earlier_entities = entities.len();
-    let mut address = Address {
-        entities,
-        point: None,
-        radius: None,
-        space: SpaceId::DEFAULT,
-        group: None,
-        except: EntityId::NONE,
-    };
-    event.fill_address(&mut address);
-    let is_nowhere = address.point.is_none() && address.entities.len() == earlier_entities;
-    if matches!(E::DESCRIPTOR.route, Route::Near) && is_nowhere {
-        // Its `via` conversion failed. The hub drops and counts a point that is not finite.
-        address.point = Some([f32::NAN; 3]);
-    }
-    address
 }

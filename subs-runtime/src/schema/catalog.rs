@@ -2,13 +2,11 @@
 
 use serde::Serialize;
 
+use super::EventSet;
 use super::compatibility::{self, Incompatible};
+use super::generate::typescript;
+use super::message::{Direction, FORMAT, Message, json, messages};
 use super::parse::{self, CatalogError};
-use super::shape::FieldShape;
-use super::{Delivery, Descriptor, EventSet, Route, typescript};
-
-/// The version of the catalog's JSON. It changes only if an older reader would misread the result.
-pub(super) const FORMAT: u32 = 1;
 
 /// Every event and command of one build of a game, by wire name and layout.
 ///
@@ -45,32 +43,6 @@ pub struct Catalog {
     pub(super) commands: Vec<Message>,
 }
 
-/// An event or a command.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub(super) struct Message {
-    pub(super) name: String,
-    pub(super) delivery: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) per_second: Option<u32>,
-    pub(super) fields: Vec<FieldShape>,
-}
-
-/// Which of the catalog's two lists a message is in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Direction {
-    Event,
-    Command,
-}
-
-impl Direction {
-    pub(super) fn noun(self) -> &'static str {
-        match self {
-            Self::Event => "event",
-            Self::Command => "command",
-        }
-    }
-}
-
 impl Catalog {
     /// The catalog of the events `E` and the commands `C`.
     ///
@@ -87,7 +59,7 @@ impl Catalog {
     /// If the text is not a valid catalog, is longer than 1 MiB, or nests layouts more than 24
     /// deep.
     pub fn from_json(json: &[u8]) -> Result<Self, CatalogError> {
-        parse::catalog(json)
+        parse::catalog(json).map(|[events, commands]| Self { events, commands })
     }
 
     /// The canonical JSON, as a server sends it: one line, with keys in a fixed order.
@@ -108,7 +80,7 @@ impl Catalog {
     /// their values, and the constant `catalog`, which the client checks against the server's.
     #[must_use]
     pub fn to_typescript(&self) -> String {
-        typescript::module(self)
+        typescript::module(&self.events, &self.commands)
     }
 
     /// Checks that a client built with `client` can talk to a server built with `self`.
@@ -125,46 +97,4 @@ impl Catalog {
         compatibility::check(Direction::Event, &self.events, &client.events)?;
         compatibility::check(Direction::Command, &self.commands, &client.commands)
     }
-}
-
-pub(super) fn json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("a catalog has no map whose keys are not strings")
-}
-
-fn messages(descriptors: &[Descriptor]) -> Vec<Message> {
-    let mut messages: Vec<Message> = descriptors.iter().map(message).collect();
-    messages.sort_by(|a, b| a.name.cmp(&b.name));
-    messages
-}
-
-fn message(descriptor: &Descriptor) -> Message {
-    let delivery = match descriptor.delivery {
-        Delivery::BestEffort => "best_effort",
-        Delivery::Reliable => "reliable",
-        Delivery::Unreliable => "unreliable",
-    };
-    Message {
-        name: descriptor.name.to_owned(),
-        delivery: delivery.to_owned(),
-        per_second: match descriptor.route {
-            Route::Server { per_second } => per_second,
-            _ => None,
-        },
-        fields: FieldShape::all(descriptor.fields),
-    }
-}
-
-/// The tag of the message called `name`, in one of a catalog's lists.
-pub(super) fn tag_of(messages: &[Message], name: &str) -> Option<usize> {
-    messages.binary_search_by(|message| message.name.as_str().cmp(name)).ok()
-}
-
-/// The tag of each of a set's variants, in variant order.
-pub(crate) fn wire_tags(descriptors: &[Descriptor]) -> Vec<u32> {
-    let mut names: Vec<&str> = descriptors.iter().map(|descriptor| descriptor.name).collect();
-    names.sort_unstable();
-    descriptors
-        .iter()
-        .map(|descriptor| names.partition_point(|name| *name < descriptor.name) as u32)
-        .collect()
 }

@@ -1,6 +1,6 @@
 //! Whether a client and a server with different catalogs understand each other.
 
-use super::catalog::{Direction, Message, tag_of};
+use super::message::{Direction, Message, tag_of};
 use super::shape::{FieldShape, Quoted, Shape, VariantShape};
 
 /// A client and a server disagree about an event or command that both have.

@@ -1,8 +1,9 @@
 //! Events, and their encoding on its own.
 
-use super::{Address, Descriptor};
+use super::{Address, Descriptor, Route, SpaceId};
 use crate::codec::{
-    DecodeCause, DecodeError, EncodeError, Hole, LARGEST_WINDOW, Reader, Writer, is_fixed_size,
+    DecodeCause, DecodeError, EncodeError, EntityId, Hole, LARGEST_WINDOW, Reader, Writer,
+    is_fixed_size,
 };
 
 /// An event or a command.
@@ -180,4 +181,24 @@ fn append<E: NetEvent>(
             Err(error(fault))
         }
     }
+}
+
+#[inline]
+pub(crate) fn address<'a, E: NetEvent>(event: &E, entities: &'a mut Vec<EntityId>) -> Address<'a> {
+    let earlier_entities = entities.len();
+    let mut address = Address {
+        entities,
+        point: None,
+        radius: None,
+        space: SpaceId::DEFAULT,
+        group: None,
+        except: EntityId::NONE,
+    };
+    event.fill_address(&mut address);
+    let is_nowhere = address.point.is_none() && address.entities.len() == earlier_entities;
+    if matches!(E::DESCRIPTOR.route, Route::Near) && is_nowhere {
+        // Its `via` conversion failed. The hub drops and counts a point that is not finite.
+        address.point = Some([f32::NAN; 3]);
+    }
+    address
 }

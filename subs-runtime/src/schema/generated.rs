@@ -15,8 +15,8 @@ pub use super::{
 pub use crate::codec::carry::{Each, EntityHandle, MappedBy, TravelsVia};
 pub use crate::codec::check::{check_bounded, check_codec, check_max, check_saturate, integer};
 pub use crate::codec::codecs::*;
-pub use crate::codec::slot::{Absent, Codecs, Nth, Slot};
-pub use crate::codec::value::{Exact, Leaf, Spec};
+pub use crate::codec::slot::{Absent, Slot};
+pub use crate::codec::value::{Codecs, Exact, Leaf, Nth, Spec};
 pub use crate::codec::{DecodeCause, EntityId, Layout, NetValue, Reader, Writer};
 use crate::codec::{Field, Variant, max_bits};
 

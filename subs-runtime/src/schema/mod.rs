@@ -5,26 +5,27 @@ mod catalog;
 mod compatibility;
 mod descriptor;
 mod event;
+mod generate;
 #[doc(hidden)]
 pub mod generated;
+mod message;
 mod parse;
 mod route_fields;
 mod set;
 mod shape;
 mod skip;
 mod translation;
-mod typescript;
 
 #[doc(hidden)]
 pub use address::Address;
+pub(crate) use address::GroupKey;
 pub use address::{Group, Point, SpaceId};
-pub(crate) use address::{GroupKey, address};
 pub use catalog::Catalog;
-pub(crate) use catalog::wire_tags;
 pub use compatibility::Incompatible;
 pub use descriptor::{Delivery, Descriptor, Route};
-pub(crate) use event::encode;
 pub use event::{NetEvent, ToClients, ToServer, ToSession, append_bytes, from_bytes, to_bytes};
+pub(crate) use event::{address, encode};
+pub(crate) use message::wire_tags;
 pub use parse::CatalogError;
 pub(crate) use set::decode;
 pub use set::{Contains, EventSet, NoCommands};

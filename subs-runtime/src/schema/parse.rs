@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 
 use serde_json::Value;
 
-use super::catalog::{Catalog, Direction, FORMAT, Message};
+use super::message::{Direction, FORMAT, Message};
 use super::shape::{FieldShape, Quoted, Shape, VariantShape};
 
 const MAX_JSON_BYTES: usize = 1 << 20;
@@ -30,7 +30,8 @@ impl CatalogError {
 
 type Parsed<T> = Result<T, CatalogError>;
 
-pub(super) fn catalog(json: &[u8]) -> Parsed<Catalog> {
+/// Gives the events and the commands.
+pub(super) fn catalog(json: &[u8]) -> Parsed<[Vec<Message>; 2]> {
     if json.len() > MAX_JSON_BYTES {
         let len = json.len();
         return Err(CatalogError(format!("it has {len} bytes, and the limit is {MAX_JSON_BYTES}")));
@@ -44,10 +45,10 @@ pub(super) fn catalog(json: &[u8]) -> Parsed<Catalog> {
             "it has format {format}, and this version of subs reads format {FORMAT}"
         )));
     }
-    Ok(Catalog {
-        events: messages(list(&document, "events")?, Direction::Event)?,
-        commands: messages(list(&document, "commands")?, Direction::Command)?,
-    })
+    Ok([
+        messages(list(&document, "events")?, Direction::Event)?,
+        messages(list(&document, "commands")?, Direction::Command)?,
+    ])
 }
 
 fn messages(entries: &[Value], direction: Direction) -> Parsed<Vec<Message>> {
@@ -65,7 +66,7 @@ fn messages(entries: &[Value], direction: Direction) -> Parsed<Vec<Message>> {
 
 fn message(name: String, entry: &Value) -> Parsed<Message> {
     let fields = fields(entry, 1)?;
-    if Tally::of_fields(&fields).empty_values > MAX_EMPTY_VALUES {
+    if Cost::of_fields(&fields).empty_values > MAX_EMPTY_VALUES {
         return Err(CatalogError(format!(
             "it can hold more than {MAX_EMPTY_VALUES} values that take no bits, such as unit structs \
              or enums with one variant"
@@ -239,12 +240,12 @@ fn width(layout: &Value, allowed: &[u32]) -> Parsed<u32> {
 
 /// What reading a layout can cost beyond the bits that it consumes.
 #[derive(Clone, Copy, Default)]
-struct Tally {
+struct Cost {
     takes_bits: bool,
     empty_values: usize,
 }
 
-impl Tally {
+impl Cost {
     const BITS: Self = Self { takes_bits: true, empty_values: 0 };
 
     fn of(shape: &Shape) -> Self {

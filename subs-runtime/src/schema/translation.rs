@@ -1,6 +1,7 @@
 //! Reads and writes by a server's catalog, where that differs from the client's own.
 
-use super::catalog::{Catalog, Message, tag_of};
+use super::catalog::Catalog;
+use super::message::{Message, tag_of};
 use super::shape::Quoted;
 use super::{EventSet, Incompatible, decode, skip};
 use crate::codec::{DecodeCause, DecodeError, EntityId, Reader, varint};

@@ -9,11 +9,11 @@ use std::time::Duration;
 
 use crate::client::{ClientBuilder, ClientCore, Incoming};
 use crate::codec::EntityId;
-use crate::hub::delivery::Datagrams;
-use crate::hub::seam::Port;
-use crate::hub::{Config, Hub, NetId};
+use crate::config::Config;
+use crate::hub::{Hub, NetId};
 use crate::schema::{Contains, EventSet, NoCommands, ToServer};
-use crate::sync::lock;
+use crate::shared::{Datagrams, Port};
+use crate::util::lock;
 use crate::wire::message::FromClient;
 use crate::wire::{CloseCode, Closed, SessionId};
 
@@ -79,15 +79,15 @@ impl<Auth: Send + 'static> Wake for TestLink<Auth> {
         let waker = Waker::from(Arc::clone(&self));
         let context = Context::from_waker(&waker);
         let state = &mut *lock(&self.0);
-        let Some(Port { mailbox, .. }) = &state.port else {
+        let Some(Port { shared, .. }) = &state.port else {
             return;
         };
-        while let Poll::Ready(frame) = mailbox.poll_frame(&context) {
+        while let Poll::Ready(frame) = shared.poll_frame(&context) {
             state.frames.push(frame.bytes().to_vec());
-            mailbox.frame_sent(frame);
+            shared.frame_sent(frame);
         }
-        if let Poll::Ready(closed) = mailbox.poll_aside(&context, &mut Datagrams::default()) {
-            while let Some(frame) = mailbox.next_farewell().filter(|_| !state.stalled) {
+        if let Poll::Ready(closed) = shared.poll_control(&context, &mut Datagrams::default()) {
+            while let Some(frame) = shared.next_final_frame().filter(|_| !state.stalled) {
                 state.frames.push(frame.bytes().to_vec());
             }
             state.end(closed);
@@ -167,9 +167,10 @@ impl<Events: EventSet, Commands: EventSet, Auth: Send + 'static, Game>
     #[track_caller]
     pub fn join_as(&mut self, auth: Auth) -> SessionId {
         let hub = (self.hub_of)(&mut self.game);
-        let port = Port::open(hub.lobby(), auth, None, false).expect("the hub refused the session");
+        let port =
+            Port::open(hub.shared(), auth, None, false).expect("the hub refused the session");
         let session = port.session();
-        hub.admit_early(Arc::clone(&port.mailbox));
+        hub.admit_early(Arc::clone(&port.shared));
         let mut core = ClientBuilder::default().into_core();
         core.receive(&port.welcome(), Duration::ZERO);
         let state =
@@ -204,7 +205,7 @@ impl<Events: EventSet, Commands: EventSet, Auth: Send + 'static, Game>
         let mut state = lock(&client(&mut self.clients, session).link.0);
         state.stalled = stalled;
         if let Some(port) = &state.port {
-            port.mailbox.set_lag(stalled, stalled);
+            port.shared.set_lag(stalled, stalled);
         }
     }
 
@@ -226,7 +227,7 @@ impl<Events: EventSet, Commands: EventSet, Auth: Send + 'static, Game>
         {
             panic!("{error}");
         }
-        let config = &hub.lobby().config;
+        let config = &hub.shared().config;
         let now = Duration::from_secs(hub.current_tick() - config.first_tick)
             / u32::from(config.tick_rate);
         while let Some(message) = client.core.next_message() {

@@ -4,12 +4,10 @@ use zerocopy::little_endian::{U16, U32, U64};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 use super::close::MAX_REASON_BYTES;
+use super::version::{MAJOR, MINOR};
 use super::{CloseCause, CloseCode, Closed, Malformed, block};
+use crate::codec::varint;
 
-/// Peers with different major versions cannot talk.
-pub(crate) const MAJOR: u8 = 1;
-/// Rises with additions that an older peer may ignore.
-const MINOR: u8 = 0;
 const MAGIC: [u8; 4] = *b"subs";
 
 const HELLO: u8 = 1;
@@ -28,7 +26,7 @@ pub(crate) const MAX_TICK: u64 = (1 << 53) - 1;
 /// The length of a kind and a number: all of `ACK`, `PING` and `PONG`, and the start of a frame.
 pub(crate) const NUMBERED_LEN: usize = 1 + size_of::<U32>();
 /// No limit on a message's size may be so low that it refuses a `KICK` or a `BYE`.
-pub(crate) const MAX_FAREWELL_LEN: usize = 1 + size_of::<U16>() + MAX_REASON_BYTES;
+pub(crate) const MAX_CLOSE_LEN: usize = 1 + size_of::<U16>() + MAX_REASON_BYTES;
 
 #[derive(FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
 #[repr(C)]
@@ -97,7 +95,7 @@ impl<'a> FromClient<'a> {
             ACK => Self::Ack(number(body, "ACK")?.0),
             PING => Self::Ping(number(body, "PING")?.0),
             PONG => Self::Pong(number(body, "PONG")?.0),
-            BYE => Self::Bye(read_farewell(body, CloseCause::Client, "BYE")?),
+            BYE => Self::Bye(read_close(body, CloseCause::Client, "BYE")?),
             unknown => return Err(Malformed::UnknownKind(unknown)),
         })
     }
@@ -114,7 +112,7 @@ impl<'a> FromServer<'a> {
             }
             PING => Self::Ping(number(body, "PING")?.0),
             PONG => Self::Pong(number(body, "PONG")?.0),
-            KICK => Self::Kick(read_farewell(body, CloseCause::Server, "KICK")?),
+            KICK => Self::Kick(read_close(body, CloseCause::Server, "KICK")?),
             _ => Self::Unknown,
         })
     }
@@ -153,7 +151,7 @@ fn read_welcome(body: &[u8]) -> Result<FromServer<'_>, Malformed> {
     Ok(FromServer::Welcome { welcome, catalog })
 }
 
-fn read_farewell(body: &[u8], cause: CloseCause, name: &'static str) -> Result<Closed, Malformed> {
+fn read_close(body: &[u8], cause: CloseCause, name: &'static str) -> Result<Closed, Malformed> {
     let (code, reason) = fixed::<U16>(body, name)?;
     let code = CloseCode::new(code.get()).ok_or(Malformed::Invalid("the close code"))?;
     let reason = str::from_utf8(reason)
@@ -180,6 +178,14 @@ pub(crate) fn numbered(kind: u8, number: u32) -> [u8; NUMBERED_LEN] {
 }
 
 /// A `KICK` or a `BYE`.
-pub(crate) fn farewell(kind: u8, closed: &Closed) -> Vec<u8> {
+pub(crate) fn close(kind: u8, closed: &Closed) -> Vec<u8> {
     [&[kind][..], &closed.code.get().to_le_bytes(), closed.wire_reason().as_bytes()].concat()
+}
+
+/// A `TICK` that only counts lost events.
+pub(crate) fn losses(tick: u64, count: u64) -> Vec<u8> {
+    let header = block::header(block::LOST, varint::len(count));
+    let mut frame = [&numbered(TICK, tick as u32)[..], &header].concat();
+    varint::write(&mut frame, count);
+    frame
 }

@@ -7,7 +7,7 @@ import {
   type Commands,
   catalog,
   type Events,
-} from "../../../../examples/examples/arena/page/game.js";
+} from "../../../../examples/arena/page/game.js";
 import { Client, type Closed } from "../../src/index.js";
 import { arenaProgram, startArena, startChromium } from "../support/arena.js";
 

@@ -4,7 +4,7 @@ use std::future::poll_fn;
 use std::pin::{Pin, pin};
 use std::task::Poll;
 
-use super::{End, MAX_BUFFERED_BYTES, Outcome, failed};
+use super::check::{End, MAX_BUFFERED_BYTES, Outcome, failed};
 use crate::link::{LinkReceiver, LinkSender, RecvError};
 use crate::wire::CloseCode;
 

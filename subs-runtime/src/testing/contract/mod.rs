@@ -11,21 +11,14 @@ macro_rules! ensure {
 }
 
 mod bare;
+mod check;
 mod rig;
 mod served;
 
 use std::io;
-use std::time::Duration;
 
 use crate::link::{DatagramSender, Link, LinkReceiver, LinkSender};
-
-/// How long a check may take before it counts as hung. No check that passes waits for this.
-const PATIENCE: Duration = Duration::from_secs(30);
-/// The most that a link may take from a sender whose peer does not read, both ends together.
-const MAX_BUFFERED_BYTES: usize = 1 << 20;
-
-/// What a check found, if it fails.
-type Outcome<T = ()> = Result<T, String>;
+use check::{Outcome, PATIENCE, failed};
 
 /// The first part of the contract that [`check_link`] found broken.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -36,17 +29,6 @@ pub struct LinkFault {
     pub check: &'static str,
     /// What happened.
     pub problem: String,
-}
-
-/// A [`Link`] of any parts, so that a check needs one type parameter for each end.
-trait End: Send + 'static {
-    fn into_link(self) -> Link<impl LinkSender, impl LinkReceiver, impl DatagramSender>;
-}
-
-impl<S: LinkSender, R: LinkReceiver, D: DatagramSender> End for Link<S, R, D> {
-    fn into_link(self) -> Link<impl LinkSender, impl LinkReceiver, impl DatagramSender> {
-        self
-    }
 }
 
 /// Puts a kind of link through the link contract, bare and under a real hub.
@@ -115,8 +97,4 @@ async fn judge(check: &'static str, run: impl Future<Output = Outcome>) -> Resul
     (tokio::time::timeout(PATIENCE, run).await)
         .unwrap_or_else(|_| Err(format!("it had not ended after {PATIENCE:?}")))
         .map_err(|problem| LinkFault { check, problem })
-}
-
-fn failed<E: std::fmt::Display>(what: &'static str) -> impl Fn(E) -> String {
-    move |error| format!("{what} failed: {error}")
 }

@@ -9,7 +9,7 @@ use tokio::sync::Notify;
 use tokio::task::JoinHandle;
 use tokio::time::{Interval, MissedTickBehavior};
 
-use super::{End, MAX_BUFFERED_BYTES, Outcome, PATIENCE, failed};
+use super::check::{End, MAX_BUFFERED_BYTES, Outcome, PATIENCE, failed};
 use crate::link::{Link, LinkReceiver, LinkSender};
 use crate::wire::message::{self, FromServer, TICK};
 use crate::wire::{CloseCause, CloseCode, Closed, SessionId};

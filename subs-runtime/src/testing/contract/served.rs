@@ -3,11 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::check::{End, MAX_BUFFERED_BYTES, Outcome, PATIENCE, failed};
 use super::rig::{Ballast, Events, Gate, Heard, Mishap, Numbered, Rig, Snapshot};
 use super::rig::{MAX_MESSAGE_BYTES, config, hear_out, rigged};
-use super::{End, MAX_BUFFERED_BYTES, Outcome, PATIENCE, failed};
 use crate::link::{DatagramSender, LinkSender};
-use crate::wire::message::{self, MAJOR, PING};
+use crate::wire::message::{self, PING};
+use crate::wire::version::MAJOR;
 use crate::wire::{CloseCause, CloseCode};
 use crate::{Client, Incoming, Input};
 

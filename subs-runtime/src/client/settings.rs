@@ -1,0 +1,14 @@
+//! A client's settings.
+
+use std::time::Duration;
+
+#[derive(Clone)]
+pub(crate) struct Settings {
+    pub token: Vec<u8>,
+    pub max_inbox_bytes: usize,
+    pub max_outbox_bytes: usize,
+    pub handshake_timeout: Duration,
+    pub silence_limit: Duration,
+    pub close_timeout: Duration,
+    pub link_buffer_bytes: usize,
+}

@@ -1,0 +1,153 @@
+//! The hub itself.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::codec::EntityId;
+use crate::config::{Config, ConfigError};
+use crate::hub::emit::Emitter;
+use crate::hub::tick::{TickState, budget};
+use crate::schema::{Catalog, EventSet, NoCommands, wire_tags};
+use crate::shared::{FinalFrames, HubShared, InputQueue, SessionShared, Shutdown};
+use crate::wire::{CloseCode, Closed};
+
+/// The server's side of subs. Drive it from any thread, once for each tick of the game:
+///
+/// 1. Drain [`next_input`](Self::next_input).
+/// 2. Run the game: [`place`](Self::place) entities, [`set_interest`](Self::set_interest),
+///    [`emit`](Self::emit) events.
+/// 3. Call [`tick`](Self::tick). Recipients are decided there, from the state at that moment.
+///
+/// Calls with the id of a session that has left do nothing. Dropping the hub closes every link.
+///
+/// ```
+/// use subs_runtime::prelude::*;
+///
+/// #[derive(NetEvent)]
+/// #[route_near(at)]
+/// struct Footstep {
+///     at: [f32; 2],
+/// }
+///
+/// #[derive(EventSet)]
+/// enum Events {
+///     Footstep(Footstep),
+/// }
+///
+/// let mut hub = Hub::<Events>::new(Config::default())?;
+/// while let Some(input) = hub.next_input() {
+///     if let Input::Joined { session, .. } = input {
+///         hub.set_interest(session, Interest::around([0.0, 0.0], 50.0));
+///     }
+/// }
+/// hub.emit(&Footstep { at: [3.0, 4.0] });
+/// assert_eq!(hub.tick().emitted, 1);
+/// # Ok::<(), subs_runtime::ConfigError>(())
+/// ```
+pub struct Hub<Events, Commands = NoCommands, Auth = ()> {
+    pub(super) state: TickState,
+    pub(super) shared: Arc<HubShared<Auth>>,
+    pub(super) inputs: Inputs<Auth>,
+    /// Worker 0, which is also in `workers`.
+    pub(super) emitter: Emitter<Events>,
+    pub(super) workers: BTreeMap<usize, Emitter<Events>>,
+    pub(super) tags: Arc<[u32]>,
+    pub(super) state_room: usize,
+    commands: PhantomData<fn() -> Commands>,
+}
+
+impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
+    /// Makes a hub with no sessions.
+    ///
+    /// # Errors
+    ///
+    /// If a setting makes no sense, or an event or command could be too large for its limit.
+    pub fn new(config: Config) -> Result<Self, ConfigError> {
+        config.check()?;
+        budget::check_sets(&config, Events::DESCRIPTORS, Commands::DESCRIPTORS)?;
+        let state_room = budget::state_room(&config, Events::DESCRIPTORS)?;
+        let catalog = Catalog::of::<Events, Commands>().to_json();
+        Catalog::from_json(catalog.as_bytes()).map_err(ConfigError::Catalog)?;
+        let tags: Arc<[u32]> = wire_tags(Events::DESCRIPTORS).into();
+        let emitter = Emitter::new(Arc::clone(&tags), config.max_emit_bytes);
+        Ok(Self {
+            state: TickState::new(&config, Events::DESCRIPTORS, Commands::DESCRIPTORS),
+            shared: Arc::new(HubShared::new(config, catalog)),
+            inputs: Inputs::new::<Commands>(),
+            workers: BTreeMap::from([(0, emitter.clone())]),
+            emitter,
+            tags,
+            state_room,
+            commands: PhantomData,
+        })
+    }
+}
+
+impl<Events, Commands, Auth> Hub<Events, Commands, Auth> {
+    /// Closes every link that is not closing yet, with no last frames.
+    pub(super) fn close_all(&mut self) -> Shutdown {
+        let (mut sessions, shutdown) = self.shared.shut_down();
+        sessions.extend(self.inputs.queue().newcomers());
+        sessions.extend(self.state.sessions.links().flatten().map(|link| Arc::clone(link.0)));
+        for shared in sessions {
+            shared.close(
+                Closed::by_server(CloseCode::SHUTDOWN, Shutdown::REASON),
+                FinalFrames::default(),
+            );
+        }
+        shutdown
+    }
+
+    pub(crate) fn shared(&self) -> &Arc<HubShared<Auth>> {
+        &self.shared
+    }
+
+    /// Lets a session hear events before its `Joined` is taken.
+    pub(crate) fn admit_early(&mut self, shared: Arc<SessionShared>) {
+        self.state.admit(shared);
+    }
+
+    /// The entity of every net id, in order; `NONE` for one that ended before the first call.
+    pub(crate) fn entity_history(&mut self) -> &[EntityId] {
+        self.state.entities.history()
+    }
+}
+
+pub(super) struct Inputs<Auth> {
+    /// Never locked: the mutex only makes the hub `Sync` for an `Auth` that is not.
+    pub queue: Mutex<InputQueue<Auth>>,
+    /// Link events fetched since `next_input` last ran dry.
+    pub fetched: usize,
+    /// The position in the set of the command with each tag.
+    pub command_of_tag: Vec<usize>,
+}
+
+impl<Auth> Inputs<Auth> {
+    pub(super) fn new<Commands: EventSet>() -> Self {
+        let tags = wire_tags(Commands::DESCRIPTORS);
+        let mut command_of_tag: Vec<usize> = (0..tags.len()).collect();
+        command_of_tag.sort_by_key(|&index| tags[index]);
+        Self { queue: Mutex::new(InputQueue::new()), fetched: 0, command_of_tag }
+    }
+
+    pub(super) fn queue(&mut self) -> &mut InputQueue<Auth> {
+        self.queue.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl<Events, Commands, Auth> Drop for Hub<Events, Commands, Auth> {
+    fn drop(&mut self) {
+        drop(self.close_all());
+    }
+}
+
+impl<Events, Commands, Auth> fmt::Debug for Hub<Events, Commands, Auth> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (formatter.debug_struct("Hub"))
+            .field("tick", &self.state.tick)
+            .field("sessions", &self.state.sessions.len())
+            .finish_non_exhaustive()
+    }
+}

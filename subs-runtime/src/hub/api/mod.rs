@@ -1,0 +1,13 @@
+//! The hub's public methods, by topic.
+
+mod accept;
+mod events;
+mod hub;
+mod input;
+mod sessions;
+mod stats;
+mod tick;
+mod world;
+
+pub use hub::Hub;
+pub use input::Input;

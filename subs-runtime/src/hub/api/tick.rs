@@ -1,0 +1,56 @@
+//! Ending a tick.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::hub::Hub;
+use crate::hub::replicate::StateBlock;
+use crate::schema::EventSet;
+use crate::stats::TickReport;
+
+impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
+    /// Ends the tick: routes what was emitted, and hands each session at most one frame.
+    ///
+    /// It never waits on a link, and once its buffers have grown it does not allocate.
+    pub fn tick(&mut self) -> TickReport {
+        self.state.batches.resize_with(self.workers.len(), Default::default);
+        for (worker, batch) in self.workers.values().zip(&mut self.state.batches) {
+            worker.take_into(batch);
+        }
+        let report = self.state.run_tick(&self.shared.config);
+        for (worker, batch) in self.workers.values().zip(&mut self.state.batches) {
+            worker.give_back(batch);
+        }
+        self.shared.tick.store(self.state.tick, Relaxed);
+        report
+    }
+
+    /// As [`tick`](Self::tick), but first calls `write` for each session that can take a frame
+    /// now. What it writes arrives before the frame's events, as
+    /// [`Incoming::State`](crate::Incoming::State).
+    ///
+    /// A slow client loses events. Send what it must not miss, such as health, as state: write
+    /// what has changed since [`StateBlock::last_frame`], and a skipped client catches up. For
+    /// that to hold, end every tick this way.
+    pub fn tick_with_state(
+        &mut self,
+        mut write: impl FnMut(&Self, &mut StateBlock<'_>),
+    ) -> TickReport {
+        let mut raw_states = std::mem::take(&mut self.state.raw_states);
+        for link in self.state.sessions.links() {
+            match link {
+                Some((shared, last_frame)) if shared.is_ready() => {
+                    let write = |block: &mut StateBlock<'_>| write(self, block);
+                    raw_states.write(shared.session, last_frame, self.state_room, write);
+                }
+                _ => raw_states.skip(),
+            }
+        }
+        self.state.raw_states = raw_states;
+        self.tick()
+    }
+
+    /// The number of the tick that is being built, which events emitted now will carry.
+    pub fn current_tick(&self) -> u64 {
+        self.state.tick
+    }
+}

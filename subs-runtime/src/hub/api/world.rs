@@ -1,0 +1,117 @@
+//! The hub's methods for saying where everything is, who owns it and who looks on.
+
+use super::hub::Hub;
+use crate::codec::EntityId;
+use crate::hub::world::{Interest, NetId, Place, Sight};
+use crate::schema::{Group, GroupKey, Point, SpaceId};
+use crate::wire::SessionId;
+
+impl<Events, Commands, Auth> Hub<Events, Commands, Auth> {
+    /// Counts a call that is ignored because its arguments are not `valid`.
+    #[inline]
+    fn accepts(&mut self, valid: bool) -> bool {
+        if !valid {
+            self.state.metrics.hub.ignored_calls += 1;
+        }
+        valid
+    }
+
+    /// Sets what `session` sees and hears.
+    ///
+    /// A point or radius that is not finite, or a negative radius, is ignored and counted.
+    #[inline(always)]
+    pub fn set_interest(&mut self, session: SessionId, interest: Interest) {
+        if self.accepts(interest.is_valid()) {
+            self.state.views.set_interest(session, interest);
+            if interest.sight == Sight::World && self.state.views.contains(session) {
+                self.state.sessions.visit(session);
+            }
+        }
+    }
+
+    /// Whether `session` sees `entity` now.
+    pub fn sees(&self, session: SessionId, entity: EntityId) -> bool {
+        let entities = &self.state.entities;
+        let view = self.state.views.current_view(session, entities);
+        view.zip(entities.get(entity)).is_some_and(|(view, entity)| view.sees(entity.place))
+    }
+
+    /// Registers `entity` without a position, unless it is registered already.
+    pub fn spawn(&mut self, entity: EntityId) {
+        if self.accepts(entity != EntityId::NONE) {
+            self.state.entities.update(entity, |_| {});
+        }
+    }
+
+    /// Moves `entity` to `point` within its space, registering it if need be. An entity starts in
+    /// the default space.
+    ///
+    /// A point that is not finite is ignored and counted.
+    #[inline]
+    pub fn place(&mut self, entity: EntityId, point: impl Point) {
+        self.relocate(entity, None, point.coordinates());
+    }
+
+    /// As [`place`](Self::place), but into `space`.
+    #[inline]
+    pub fn place_in(&mut self, entity: EntityId, space: SpaceId, point: impl Point) {
+        self.relocate(entity, Some(space), point.coordinates());
+    }
+
+    #[inline]
+    fn relocate(&mut self, entity: EntityId, space: Option<SpaceId>, at: [f32; 3]) {
+        if self.accepts(entity != EntityId::NONE && Place { at, ..Place::default() }.is_finite()) {
+            self.state.entities.update(entity, |entity| {
+                let space = space.unwrap_or(entity.place.unwrap_or_default().space);
+                entity.place = Some(Place { space, at });
+            });
+        }
+    }
+
+    /// Ends `entity` when this tick ends. Until then it keeps its net id, position and owner, so
+    /// that the killing blow arrives.
+    ///
+    /// If its id is registered again in this tick, the newcomer takes over, with a new net id,
+    /// when the tick ends.
+    pub fn despawn(&mut self, entity: EntityId) {
+        self.state.entities.despawn(entity);
+    }
+
+    /// The number by which clients know `entity`, if it is registered.
+    pub fn net_id(&self, entity: EntityId) -> Option<NetId> {
+        self.state.entities.get(entity).map(|entity| entity.net_id)
+    }
+
+    /// Makes `session` the one owner of `entity`, registering it if need be.
+    pub fn set_owner(&mut self, entity: EntityId, session: SessionId) {
+        if self.state.views.contains(session) && self.accepts(entity != EntityId::NONE) {
+            self.state.entities.update(entity, |entity| entity.owner = Some(session));
+        }
+    }
+
+    /// Leaves `entity` with no owner.
+    pub fn clear_owner(&mut self, entity: EntityId) {
+        if let Some(entity) = self.state.entities.living(entity) {
+            entity.owner = None;
+        }
+    }
+
+    /// The session that owns `entity`: the one whose commands may move it.
+    pub fn owner(&self, entity: EntityId) -> Option<SessionId> {
+        self.state.entities.get(entity)?.owner.filter(|&owner| self.state.views.contains(owner))
+    }
+
+    /// Adds `session` to `group`, from this tick on. A session may be in many.
+    pub fn join_group(&mut self, session: SessionId, group: impl Group) {
+        if self.state.views.contains(session) {
+            self.state.groups.join(session, GroupKey::of(&group));
+        }
+    }
+
+    /// Takes `session` out of `group` when this tick ends, so that this tick's events reach it.
+    pub fn leave_group(&mut self, session: SessionId, group: impl Group) {
+        if self.state.views.contains(session) {
+            self.state.groups.leave_after_tick(session, GroupKey::of(&group));
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! What a tick's delivery reads.
+
+use crate::config::Config;
+use crate::hub::log::{Log, TickEvents};
+use crate::hub::replicate::RawStates;
+use crate::hub::route::Routes;
+use crate::schema::Descriptor;
+use crate::util::simd::Lanes;
+
+/// What every session's delivery reads.
+pub(crate) struct TickContext<'a> {
+    pub tick: u64,
+    pub config: &'a Config,
+    pub lanes: Lanes,
+    pub descriptors: &'static [Descriptor],
+    pub log: &'a Log,
+    /// This tick's part of the log.
+    pub events: &'a TickEvents,
+    pub routes: &'a Routes,
+    pub raw_states: &'a RawStates,
+    pub stall_ticks: u64,
+}

@@ -1,0 +1,273 @@
+//! One session's turn in a tick: a frame, a skip, or its close.
+
+use std::sync::Arc;
+
+use super::context::TickContext;
+use super::frame::FrameWriter;
+use super::pending::PendingEvents;
+use super::scratch::Scratch;
+use super::shard_counters::ShardCounters;
+use crate::hub::replicate::RawState;
+use crate::shared::{FinalFrames, SessionShared};
+use crate::stats::Traffic;
+use crate::wire::{CloseCode, Closed, block};
+
+pub(crate) struct Outbox {
+    skips_in_a_row: u64,
+    /// All but what the session's [`FrameCounters`](super::FrameCounters) counts.
+    pub traffic: Traffic,
+    pub shared: Arc<SessionShared>,
+    phase: Phase,
+    /// Whether `pending` has anything.
+    behind: bool,
+    /// Made at the first skip, and then kept for its buffers.
+    pending: Option<Box<PendingEvents>>,
+    snapshot_rotation: usize,
+}
+
+enum Phase {
+    Open,
+    /// Still routed in this tick, at whose end it gets its final frames.
+    Kicked(Box<Closed>),
+    /// Only waits for its link to end.
+    Closed,
+}
+
+impl Outbox {
+    pub(crate) fn new(shared: Arc<SessionShared>) -> Self {
+        Self {
+            shared,
+            phase: Phase::Open,
+            behind: false,
+            pending: None,
+            skips_in_a_row: 0,
+            snapshot_rotation: 0,
+            traffic: Traffic::default(),
+        }
+    }
+
+    pub(crate) fn waiting(&self) -> u64 {
+        self.pending.as_ref().map_or(0, |pending| pending.waiting() as u64)
+    }
+
+    pub(crate) fn is_open(&self) -> bool {
+        matches!(self.phase, Phase::Open)
+    }
+
+    /// The first kick stands. The session needs a visit, to get its final frames.
+    pub(crate) fn kick(&mut self, closed: Closed) {
+        if self.is_open() {
+            self.phase = Phase::Kicked(Box::new(closed));
+        }
+    }
+
+    /// Gives up all that waits, and says how many events that was.
+    pub(crate) fn abandon(&mut self) -> u64 {
+        let Some(pending) = &mut self.pending else {
+            return 0;
+        };
+        let abandoned = pending.abandon();
+        self.behind = !pending.is_empty();
+        abandoned as u64
+    }
+
+    /// Whether it is open and up to date, so that only new events or state can give it work. One
+    /// that was skipped is not, until a frame from here has ended its run of skips.
+    pub(super) fn is_settled(&self) -> bool {
+        self.is_open() && !self.behind && self.skips_in_a_row == 0
+    }
+
+    /// `index` is the session's position in its shard.
+    pub(super) fn deliver(
+        &mut self,
+        context: &TickContext<'_>,
+        index: usize,
+        heard: &[u32],
+        state: RawState<'_>,
+        scratch: &mut Scratch,
+    ) {
+        if matches!(self.phase, Phase::Closed) {
+            return;
+        }
+        let (fresh, snapshots) = context.events.split(heard);
+
+        if self.behind && !self.expire(context, fresh, &mut scratch.counters) {
+            snapshots
+                .iter()
+                .for_each(|&event| scratch.counters.count_lost(context.events.kind_of(event)));
+            scratch.counters.count(&mut self.traffic, |traffic| {
+                traffic.snapshots_cut += snapshots.len() as u64
+            });
+        } else {
+            if !snapshots.is_empty() {
+                let (rotation, traffic) = (&mut self.snapshot_rotation, &mut self.traffic);
+                scratch.snapshots.choose(
+                    context,
+                    snapshots,
+                    rotation,
+                    &self.shared,
+                    traffic,
+                    &mut scratch.counters,
+                );
+            }
+            if !fresh.is_empty()
+                || self.behind
+                || state.needs_attention()
+                || scratch.snapshots.block_len() > 0
+            {
+                let state = match state {
+                    RawState::Written(state) => Some(state),
+                    RawState::NotAsked => self.shared.is_ready().then_some(&[][..]),
+                    RawState::Skipped => None,
+                };
+                match state {
+                    Some(state) => self.send(context, index, fresh, state, scratch),
+                    None => self.skip(context, fresh, scratch),
+                }
+            }
+        }
+        if let Phase::Kicked(_) = self.phase {
+            scratch.kicked.push(index);
+        }
+    }
+
+    /// Lets go of what has left the log, and tells whether the session has survived that.
+    fn expire(
+        &mut self,
+        context: &TickContext<'_>,
+        fresh: &[u32],
+        counters: &mut ShardCounters,
+    ) -> bool {
+        let overflowed = self
+            .pending
+            .as_mut()
+            .is_some_and(|pending| pending.expire(context, &mut self.traffic, counters).is_err());
+        if overflowed {
+            self.give_up(
+                CloseCode::BACKLOG_OVERFLOW,
+                "too many reliable events were waiting",
+                fresh,
+                counters,
+            );
+        }
+        !overflowed
+    }
+
+    #[inline(always)]
+    fn send(
+        &mut self,
+        context: &TickContext<'_>,
+        index: usize,
+        fresh: &[u32],
+        state: &[u8],
+        scratch: &mut Scratch,
+    ) {
+        let Scratch { arena, snapshots, counters, .. } = scratch;
+        let cap = context.config.max_frame_bytes - snapshots.block_len();
+        let frame = &mut arena.writer;
+        frame.start_frame(context.tick);
+        if self.behind || !state.is_empty() {
+            self.write_past(context, frame, state, cap, counters);
+        }
+        let (mut sent, mut bytes) = (0, 0);
+        if !self.behind {
+            (sent, bytes) = frame.push_events(context.lanes, 0, context.events, fresh, cap);
+        }
+
+        if snapshots.block_len() > 0 {
+            snapshots.write(context, frame, &mut self.traffic, counters);
+        }
+        counters.count_fresh(context.events, &fresh[..sent], bytes);
+        arena.end_frame(index, sent);
+        self.skips_in_a_row = 0;
+        self.defer(context.tick, &fresh[sent..], counters);
+    }
+
+    /// Writes what comes before this tick's events: losses, state, and events that have waited.
+    fn write_past(
+        &mut self,
+        context: &TickContext<'_>,
+        frame: &mut FrameWriter,
+        state: &[u8],
+        cap: usize,
+        counters: &mut ShardCounters,
+    ) {
+        let mut pending = self.pending.as_deref_mut().filter(|_| self.behind);
+        if let Some(pending) = &mut pending {
+            pending.write_losses(frame);
+        }
+        if !state.is_empty() {
+            frame.push_block(block::STATE, |frame| frame.push(state));
+        }
+        if let Some(pending) = pending {
+            let written = pending.write_events(context, frame, cap, counters);
+            counters.count(&mut self.traffic, |traffic| traffic.delivered += written as u64);
+            self.behind = !pending.is_empty();
+        }
+    }
+
+    fn defer(&mut self, tick: u64, events: &[u32], counters: &mut ShardCounters) {
+        if !events.is_empty() {
+            counters.count(&mut self.traffic, |traffic| traffic.routed += events.len() as u64);
+            self.pending.get_or_insert_default().push(tick, events);
+            self.behind = true;
+        }
+    }
+
+    fn skip(&mut self, context: &TickContext<'_>, fresh: &[u32], scratch: &mut Scratch) {
+        self.defer(context.tick, fresh, &mut scratch.counters);
+        scratch.snapshots.cut(context, &mut self.traffic, &mut scratch.counters);
+        scratch.counters.count(&mut self.traffic, |traffic| traffic.skips += 1);
+        self.skips_in_a_row += 1;
+        // Ticks alone would blame a client for a burst of catch-up ticks; a clock alone, for a pause.
+        if self.skips_in_a_row >= context.stall_ticks && self.shared.is_overdue() {
+            self.give_up(CloseCode::STALLED, "too slow to keep up", &[], &mut scratch.counters);
+        }
+    }
+
+    /// Closes a session that could not take what waits for it, nor `fresh`.
+    #[cold]
+    fn give_up(
+        &mut self,
+        code: CloseCode,
+        reason: &str,
+        fresh: &[u32],
+        counters: &mut ShardCounters,
+    ) {
+        let abandoned = self.abandon() + fresh.len() as u64;
+        counters.count(&mut self.traffic, |traffic| {
+            traffic.routed += fresh.len() as u64;
+            traffic.abandoned += abandoned;
+        });
+        self.kick(Closed::by_server(code, reason));
+    }
+
+    /// Hands the link all that waits, as frames, so that closing needs no further tick.
+    #[cold]
+    pub(super) fn close(&mut self, context: &TickContext<'_>, counters: &mut ShardCounters) {
+        let Phase::Kicked(closed) = std::mem::replace(&mut self.phase, Phase::Closed) else {
+            return;
+        };
+        let cap = context.config.max_frame_bytes;
+        // As much as the session could have been sent had it stayed: a full log and its backlog.
+        let budget = (context.log.depth() as usize)
+            .saturating_mul(cap)
+            .saturating_add(context.config.max_backlog_bytes);
+        let (mut frames, mut writer) = (FinalFrames::new(context.tick), FrameWriter::default());
+        let owed = |outbox: &Self| outbox.pending.as_deref().map_or(0, PendingEvents::owed);
+        while self.behind && writer.end < budget {
+            let before = owed(self);
+            writer.start_frame(context.tick);
+            self.write_past(context, &mut writer, &[], cap, counters);
+            frames.push(writer.copy_of_frame(), before - owed(self));
+        }
+        let abandoned = self.abandon();
+        counters.count(&mut self.traffic, |traffic| {
+            traffic.abandoned += abandoned;
+            traffic.frames += frames.len() as u64;
+            traffic.bytes += writer.end as u64;
+        });
+        (self.pending, self.behind) = (None, false);
+        self.shared.close(*closed, frames);
+    }
+}

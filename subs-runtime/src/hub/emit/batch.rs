@@ -1,0 +1,185 @@
+//! One worker's events of one tick, encoded but for their net ids.
+
+use std::ops::Range;
+
+use crate::codec::{EntityId, Hole, varint};
+use crate::hub::world::{Place, is_radius};
+use crate::schema::{self, Delivery, GroupKey, NetEvent, Route};
+use crate::stats::DropCause;
+use crate::wire::SessionId;
+
+/// What [`Config::max_emit_bytes`](crate::Config::max_emit_bytes) charges beside an event's bytes.
+const RECORD_COST: usize = 64;
+const ENTITY_COST: usize = 16;
+const _: () = assert!(size_of::<Record>() <= RECORD_COST && size_of::<Hole>() <= ENTITY_COST);
+
+/// What one worker emitted in one tick.
+#[derive(Default)]
+pub(crate) struct Batch {
+    pub records: Vec<Record>,
+    /// Tags and fields, without the net ids.
+    pub bytes: Vec<u8>,
+    pub holes: Vec<Hole>,
+    /// The entities that routes name.
+    pub entities: Vec<EntityId>,
+    pub drops: Vec<Drops>,
+    pub has_snapshots: bool,
+}
+
+pub(crate) struct Drops {
+    pub kind: usize,
+    pub cause: DropCause,
+    pub count: u64,
+}
+
+pub(crate) struct Record {
+    /// The event's position in its set.
+    pub kind: u32,
+    pub bytes: Span,
+    pub holes: Span,
+    pub audience: Audience,
+    pub except: EntityId,
+}
+
+/// An event's route, with the values that it read.
+pub(crate) enum Audience {
+    /// `radius` is infinite if the route has none.
+    NearPoint {
+        place: Place,
+        radius: f32,
+    },
+    /// Those who see any of the entities, from within `radius`.
+    Seeing {
+        entities: Span,
+        radius: f32,
+    },
+    Owners {
+        entities: Span,
+    },
+    Group(GroupKey),
+    Session(SessionId),
+    Everyone,
+}
+
+/// A range in one of the tick's buffers.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Span {
+    pub start: u32,
+    pub len: u32,
+}
+
+impl Span {
+    #[inline]
+    pub(crate) fn new(start: usize, end: usize) -> Self {
+        Self { start: start as u32, len: (end - start) as u32 }
+    }
+
+    #[inline]
+    pub(crate) fn range(self) -> Range<usize> {
+        self.start as usize..self.start as usize + self.len as usize
+    }
+}
+
+impl Batch {
+    /// Adds an event, or counts it as dropped.
+    #[inline]
+    pub(super) fn push<E: NetEvent>(
+        &mut self,
+        kind: usize,
+        tag: u32,
+        event: &E,
+        session: Option<SessionId>,
+        max_bytes: usize,
+    ) {
+        let marks = self.marks();
+        match self.capture(kind, tag, event, session) {
+            Ok(record) if self.cost() + RECORD_COST <= max_bytes => {
+                self.records.push(record);
+                self.has_snapshots |= E::DESCRIPTOR.delivery == Delivery::Unreliable;
+            }
+            Ok(_) => self.drop_event(marks, kind, DropCause::BufferFull),
+            Err(cause) => self.drop_event(marks, kind, cause),
+        }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.records.is_empty() && self.drops.is_empty()
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.records.clear();
+        self.drops.clear();
+        self.has_snapshots = false;
+        self.rewind([0; 3]);
+    }
+
+    #[inline]
+    fn marks(&self) -> [usize; 3] {
+        [self.bytes.len(), self.holes.len(), self.entities.len()]
+    }
+
+    fn rewind(&mut self, [bytes, holes, entities]: [usize; 3]) {
+        self.bytes.truncate(bytes);
+        self.holes.truncate(holes);
+        self.entities.truncate(entities);
+    }
+
+    #[inline]
+    fn cost(&self) -> usize {
+        self.bytes.len()
+            + self.records.len() * RECORD_COST
+            + (self.holes.len() + self.entities.len()) * ENTITY_COST
+    }
+
+    #[inline(always)]
+    fn capture<E: NetEvent>(
+        &mut self,
+        kind: usize,
+        tag: u32,
+        event: &E,
+        session: Option<SessionId>,
+    ) -> Result<Record, DropCause> {
+        let [first_byte, first_hole, first_entity] = self.marks();
+        let address = schema::address(event, &mut self.entities);
+        if address.radius.is_some_and(|radius| !is_radius(radius)) {
+            return Err(DropCause::BadRadius);
+        }
+        let radius = address.radius.unwrap_or(f32::INFINITY);
+        let entities = Span::new(first_entity, address.entities.len());
+        let audience = match (E::DESCRIPTOR.route, address.point, address.group, session) {
+            (_, _, _, Some(session)) => Audience::Session(session),
+            (_, _, Some(group), _) => Audience::Group(group),
+            (_, Some(at), _, _) => {
+                let place = Place { space: address.space, at };
+                if !place.is_finite() {
+                    return Err(DropCause::BadPoint);
+                }
+                Audience::NearPoint { place, radius }
+            }
+            (Route::Owner, ..) => Audience::Owners { entities },
+            (Route::Broadcast, ..) => Audience::Everyone,
+            _ => Audience::Seeing { entities, radius },
+        };
+        let except = address.except;
+
+        varint::write(&mut self.bytes, tag.into());
+        schema::encode(event, &mut self.bytes, &mut self.holes)
+            .map_err(|error| DropCause::Unfit { field: error.field(), cause: error.cause() })?;
+        Ok(Record {
+            kind: kind as u32,
+            bytes: Span::new(first_byte, self.bytes.len()),
+            holes: Span::new(first_hole, self.holes.len()),
+            audience,
+            except,
+        })
+    }
+
+    #[cold]
+    fn drop_event(&mut self, marks: [usize; 3], kind: usize, cause: DropCause) {
+        self.rewind(marks);
+        match self.drops.iter_mut().find(|drops| drops.kind == kind && drops.cause == cause) {
+            Some(drops) => drops.count += 1,
+            None => self.drops.push(Drops { kind, cause, count: 1 }),
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Finishes each event's one encoding, and resolves its route.
+
+use crate::codec::{EntityId, varint};
+use crate::hub::emit::{Audience, Batch, Record};
+use crate::hub::log::TickEvents;
+use crate::hub::route::Routes;
+use crate::hub::world::{Entities, Groups, Views};
+use crate::schema::{Delivery, Descriptor};
+use crate::stats::{DropCause, Metrics};
+use crate::wire::{SessionId, fill_holes};
+
+/// How many of the entities that routes name are brought into the cache at a time.
+const FETCH_AHEAD: usize = 64;
+
+pub(crate) struct Ingest<'a> {
+    pub descriptors: &'static [Descriptor],
+    pub entities: &'a Entities,
+    pub groups: &'a Groups,
+    pub views: &'a Views,
+    pub events: &'a mut TickEvents,
+    pub finished: &'a mut Vec<u8>,
+    pub routes: &'a mut Routes,
+    pub metrics: &'a mut Metrics,
+}
+
+impl Ingest<'_> {
+    /// Takes the batches in the order of their workers.
+    pub(crate) fn run(mut self, batches: &[Batch]) {
+        self.routes.clear();
+        self.events.reserve(batches.iter().map(|batch| batch.records.len()).sum());
+        for batch in batches {
+            for drops in &batch.drops {
+                self.metrics.count_drops(drops.kind, drops.cause, drops.count);
+            }
+            self.take(batch, false);
+        }
+        self.events.end_ordered();
+        for batch in batches.iter().filter(|batch| batch.has_snapshots) {
+            self.take(batch, true);
+        }
+        self.routes.seal(self.views.slots());
+        self.metrics.hub.emitted += self.events.len() as u64;
+    }
+
+    fn take(&mut self, batch: &Batch, snapshots: bool) {
+        let fits =
+            self.events.has_room(batch.bytes.len() + batch.holes.len() * varint::len(u64::MAX));
+        let mut fetched = 0;
+        for record in &batch.records {
+            if let Audience::Seeing { entities, .. } | Audience::Owners { entities } =
+                record.audience
+                && entities.range().end > fetched
+            {
+                fetched = batch.entities.len().min(entities.range().end + FETCH_AHEAD);
+                self.entities.fetch(&batch.entities[entities.range().start..fetched]);
+            }
+            let kind = record.kind as usize;
+            if batch.has_snapshots
+                && (self.descriptors[kind].delivery == Delivery::Unreliable) != snapshots
+            {
+                continue;
+            }
+            if !fits {
+                self.metrics.count_drops(kind, DropCause::BufferFull, 1);
+            } else if !self.route(record, batch) {
+                self.metrics.count_drops(kind, DropCause::UnknownEntity, 1);
+            } else {
+                self.finish(record, batch);
+                self.metrics.events[kind].emitted += 1;
+            }
+        }
+    }
+
+    #[inline]
+    fn finish(&mut self, record: &Record, batch: &Batch) {
+        let bytes = record.bytes.range();
+        if record.holes.len == 0 {
+            return self.events.push(record.kind, &batch.bytes[bytes.start..], bytes.len());
+        }
+        self.finished.clear();
+        let net_id = |entity| self.entities.wire_id(entity);
+        fill_holes(&batch.bytes, bytes, &batch.holes[record.holes.range()], net_id, self.finished);
+        self.events.push(record.kind, self.finished, self.finished.len());
+    }
+
+    /// Files the tick's next event, unless its route names only unknown entities.
+    #[inline]
+    fn route(&mut self, record: &Record, batch: &Batch) -> bool {
+        let event = self.events.len() as u32;
+        let (entities, views) = (self.entities, self.views);
+        let hears_private = |session: &SessionId| views.hears_private(*session);
+        match record.audience {
+            Audience::NearPoint { place, radius } => {
+                self.routes.add_source(event, place, radius);
+                if views.has_spectators {
+                    self.routes.add_visible(event);
+                }
+            }
+            Audience::Seeing { entities: named, radius } => {
+                let mut known = false;
+                for entity in
+                    batch.entities[named.range()].iter().filter_map(|&id| entities.get(id))
+                {
+                    known = true;
+                    if let Some(place) = entity.place {
+                        self.routes.add_one_of_sources(event, place, radius);
+                    }
+                }
+                if !known {
+                    return false;
+                }
+                if views.has_spectators {
+                    self.routes.add_visible(event);
+                }
+            }
+            Audience::Owners { entities: named } => {
+                let named = batch.entities[named.range()].iter();
+                let mut known = named.filter_map(|&id| entities.get(id)).peekable();
+                if known.peek().is_none() {
+                    return false;
+                }
+                let owners = known.filter_map(|entity| entity.owner);
+                self.routes.add_direct_once(event, owners.filter(hears_private));
+            }
+            Audience::Group(group) => {
+                self.routes.add_direct(event, self.groups.members(&group).filter(hears_private));
+            }
+            Audience::Session(session) => {
+                self.routes.add_direct(event, views.contains(session).then_some(session));
+            }
+            Audience::Everyone => self.routes.add_broadcast(event),
+        }
+        if record.except != EntityId::NONE
+            && let Some(owner) = entities.get(record.except).and_then(|entity| entity.owner)
+            && views.contains(owner)
+        {
+            self.routes.exclude(event, owner);
+        }
+        true
+    }
+}

@@ -1,0 +1,160 @@
+//! Picks out what a viewer sees among its candidates, with no branch on the distance.
+//!
+//! Marking and keeping are loops of their own. As one, each step would wait on the last.
+
+use bytemuck::cast_slice_mut;
+
+use super::grid::Viewer;
+use super::mark::{Block, LANES, Targets, ViewBounds};
+use super::routes::EventSource;
+use crate::util::growth;
+use crate::util::simd::{Lanes, Wide, compress};
+
+const Z: usize = 2;
+const EVENT: usize = 4;
+
+/// The candidates of some viewers, as columns, which never shrink.
+#[derive(Default)]
+pub(super) struct Candidates {
+    /// x, y, z, the square of the radius, and the event.
+    columns: [Vec<Block>; 5],
+    len: usize,
+    /// Set in a 2D world, where every z is 0: that column is then neither filled nor read.
+    flat: bool,
+}
+
+/// Makes `column` long enough for `len` values and for a block that is stored after the last.
+#[inline]
+fn make_room(column: &mut Vec<Block>, len: usize) -> &mut [u32] {
+    cast_slice_mut(growth::at_least(column, len / LANES + 2))
+}
+
+impl Candidates {
+    pub(super) fn len(&self) -> usize {
+        self.len
+    }
+
+    pub(super) fn gather(&mut self, sources: &[EventSource], chosen: &[u32], flat: bool) {
+        let len = chosen.len();
+        (self.len, self.flat) = (len, flat);
+        let [x, y, z, radius, event] = &mut self.columns;
+        let (x, y, z) = (
+            &mut make_room(x, len)[..len],
+            &mut make_room(y, len)[..len],
+            &mut make_room(z, len)[..len],
+        );
+        let (radius, event) =
+            (&mut make_room(radius, len)[..len], &mut make_room(event, len)[..len]);
+        for (row, &source) in chosen.iter().enumerate() {
+            let source = &sources[source as usize];
+            (x[row], y[row]) = (source.place.at[0].to_bits(), source.place.at[1].to_bits());
+            if !flat {
+                z[row] = source.place.at[2].to_bits();
+            }
+            radius[row] = (source.radius * source.radius).to_bits();
+            event[row] = source.event;
+        }
+        self.pad();
+    }
+
+    /// There is at least one block, so that masks can be cut into chunks of this many.
+    #[inline(always)]
+    fn targets(&self) -> Targets<'_> {
+        let ([x, y, z, radius, _], blocks) = (&self.columns, self.len.div_ceil(LANES).max(1));
+        Targets::new([&x[..blocks], &y[..blocks], &z[..blocks], &radius[..blocks]], self.flat)
+    }
+
+    /// Writes each viewer's events to `out`, one list after another, and each list's end to `ends`.
+    pub(super) fn seen_by<'a>(
+        &self,
+        lanes: Lanes,
+        viewers: &[Viewer],
+        masks: &mut Vec<u8>,
+        out: &'a mut Vec<Block>,
+        ends: &mut [usize],
+    ) -> &'a mut [u32] {
+        let out = make_room(out, viewers.len() * self.len);
+        lanes.run(
+            #[inline(always)]
+            |wide| {
+                let (targets, out) = (self.targets(), &mut *out);
+                let blocks = targets.blocks();
+                let masks = growth::at_least(masks, viewers.len() * blocks);
+                for (viewer, masks) in viewers.iter().zip(masks.chunks_exact_mut(blocks)) {
+                    let bounds = ViewBounds::at(viewer.at, viewer.radius_squared);
+                    targets.mark::<false>(wide, &bounds, masks);
+                }
+                let (events, mut used) = (&self.columns[EVENT][..blocks], 0);
+                for (end, masks) in ends.iter_mut().zip(masks.chunks_exact(blocks)) {
+                    used = keep(wide, events, masks, out, used);
+                    *end = used;
+                }
+            },
+        );
+        out
+    }
+
+    /// Writes to `out` the candidates that might be seen from somewhere in the box.
+    pub(super) fn narrow(
+        &self,
+        lanes: Lanes,
+        bounds: &ViewBounds,
+        masks: &mut Vec<u8>,
+        out: &mut Self,
+    ) {
+        lanes.run(
+            #[inline(always)]
+            |wide| {
+                let (targets, bounds) = (self.targets(), *bounds);
+                let masks = &mut growth::at_least(masks, targets.blocks())[..targets.blocks()];
+                targets.mark::<true>(wide, &bounds, masks);
+                for (index, (column, narrowed)) in
+                    self.columns.iter().zip(&mut out.columns).enumerate()
+                {
+                    let narrowed = make_room(narrowed, self.len);
+                    if !(self.flat && index == Z) {
+                        out.len = keep(wide, column, masks, narrowed, 0);
+                    }
+                }
+                out.flat = self.flat;
+                out.pad();
+            },
+        );
+    }
+
+    /// Puts the lanes after the last candidate out of everyone's reach.
+    #[inline(always)]
+    fn pad(&mut self) {
+        let [.., radius, _] = &mut self.columns;
+        make_room(radius, self.len)[self.len..][..LANES].fill((-1.0f32).to_bits());
+    }
+}
+
+/// Writes the marked values of `column` to `out` from `count` on, and says where they end.
+#[inline(always)]
+fn keep(
+    wide: Option<Wide>,
+    column: &[Block],
+    masks: &[u8],
+    out: &mut [u32],
+    mut count: usize,
+) -> usize {
+    // Asked this way, the room costs one comparison a block.
+    let last_start = out.len().checked_sub(LANES).expect("room for a block");
+    for (block, &mask) in column.iter().zip(masks) {
+        assert!(count <= last_start);
+        let out = &mut out[count..][..LANES];
+        match wide {
+            Some(wide) => out.copy_from_slice(&compress(wide, block.0, mask)),
+            None => {
+                let mut kept = 0;
+                for (lane, value) in block.0.into_iter().enumerate() {
+                    out[kept] = value;
+                    kept += usize::from(mask >> lane & 1);
+                }
+            }
+        }
+        count += mask.count_ones() as usize;
+    }
+    count
+}

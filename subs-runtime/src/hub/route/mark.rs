@@ -1,0 +1,121 @@
+//! The test of distance, on eight candidates at a time.
+
+use std::array::from_fn;
+
+use bytemuck::{Pod, Zeroable, cast};
+use fearless_simd::f32x8;
+use fearless_simd::prelude::*;
+
+use super::level::{greater, lesser};
+use crate::hub::world::distance_squared;
+use crate::util::simd::Wide;
+
+pub(super) const LANES: usize = 8;
+
+/// One value for each of eight candidates; a float is kept as its bits.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub(super) struct Block(pub [u32; LANES]);
+
+/// Where candidates are seen from: one viewer's point, or the box around several.
+#[derive(Clone, Copy)]
+pub(super) struct ViewBounds {
+    pub low: [f32; 3],
+    pub high: [f32; 3],
+    pub radius_squared: f32,
+}
+
+impl ViewBounds {
+    #[inline(always)]
+    pub(super) fn at(point: [f32; 3], radius_squared: f32) -> Self {
+        Self { low: point, high: point, radius_squared }
+    }
+}
+
+/// The columns that the test reads.
+pub(super) struct Targets<'a> {
+    /// x, y, z and the square of the radius, all of one length.
+    columns: [&'a [Block]; 4],
+    /// Every z is 0, the viewers' too, and that column is not read.
+    flat: bool,
+}
+
+impl<'a> Targets<'a> {
+    #[inline(always)]
+    pub(super) fn new(columns: [&'a [Block]; 4], flat: bool) -> Self {
+        Self { columns, flat }
+    }
+
+    #[inline(always)]
+    pub(super) fn blocks(&self) -> usize {
+        self.columns[0].len()
+    }
+
+    /// A bit for each candidate that is in reach. With `BOX`, it is measured from the nearest point
+    /// of the box, which rounds to no farther than from any viewer in it.
+    #[inline(always)]
+    pub(super) fn mark<const BOX: bool>(
+        &self,
+        wide: Option<Wide>,
+        bounds: &ViewBounds,
+        masks: &mut [u8],
+    ) {
+        if self.flat {
+            self.mark_in::<BOX, true>(wide, bounds, masks);
+        } else {
+            self.mark_in::<BOX, false>(wide, bounds, masks);
+        }
+    }
+
+    #[inline(always)]
+    fn mark_in<const BOX: bool, const FLAT: bool>(
+        &self,
+        wide: Option<Wide>,
+        bounds: &ViewBounds,
+        masks: &mut [u8],
+    ) {
+        let [x, y, z, radius] = self.columns;
+        for (block, mask) in masks[..self.blocks()].iter_mut().enumerate() {
+            let z = if FLAT { Block::default() } else { z[block] };
+            let columns = cast([x[block], y[block], z, radius[block]]);
+            *mask = match wide {
+                Some(simd) => mark_vector::<BOX, FLAT, _>(simd, bounds, columns),
+                None => mark_scalar::<BOX>(bounds, columns),
+            };
+        }
+    }
+}
+
+#[inline(always)]
+fn mark_scalar<const BOX: bool>(bounds: &ViewBounds, [x, y, z, radius]: [[f32; LANES]; 4]) -> u8 {
+    let mut mask = 0;
+    for lane in 0..LANES {
+        let at = [x[lane], y[lane], z[lane]];
+        let nearest = |axis: usize| lesser(greater(at[axis], bounds.low[axis]), bounds.high[axis]);
+        let from = if BOX { from_fn(nearest) } else { bounds.low };
+        mask |= u8::from(distance_squared(at, from) <= lesser(bounds.radius_squared, radius[lane]))
+            << lane;
+    }
+    mask
+}
+
+#[inline(always)]
+fn mark_vector<const BOX: bool, const FLAT: bool, S: Simd>(
+    simd: S,
+    bounds: &ViewBounds,
+    [x, y, z, radius]: [[f32; LANES]; 4],
+) -> u8 {
+    let dx = offset::<BOX, S>(simd, x, bounds.low[0], bounds.high[0]);
+    let dy = offset::<BOX, S>(simd, y, bounds.low[1], bounds.high[1]);
+    let dz = offset::<BOX, S>(simd, z, bounds.low[2], bounds.high[2]);
+    let limit = f32x8::splat(simd, bounds.radius_squared).min(f32x8::simd_from(simd, radius));
+    let across = dx * dx + dy * dy;
+    (if FLAT { across } else { across + dz * dz }).simd_le(limit).to_bitmask() as u8
+}
+
+#[inline(always)]
+fn offset<const BOX: bool, S: Simd>(simd: S, at: [f32; LANES], low: f32, high: f32) -> f32x8<S> {
+    let (at, low) = (f32x8::simd_from(simd, at), f32x8::splat(simd, low));
+    let from = if BOX { at.max(low).min(f32x8::splat(simd, high)) } else { low };
+    from - at
+}

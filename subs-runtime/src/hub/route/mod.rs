@@ -1,0 +1,13 @@
+//! Decides who hears what. Each session's result is a sorted list of the tick's events.
+
+mod buckets;
+mod filter;
+mod grid;
+mod level;
+mod mark;
+mod nearby;
+mod routes;
+mod shortlist;
+
+pub(crate) use nearby::Nearby;
+pub(crate) use routes::{MergeSpace, Routes};

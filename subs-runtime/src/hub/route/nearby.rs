@@ -1,0 +1,172 @@
+//! Finds the near and known events that each session sees.
+
+use std::array::from_fn;
+
+use super::filter::Candidates;
+use super::grid::{Grid, Viewer};
+use super::level::{greater, lesser};
+use super::mark::{Block, ViewBounds};
+use super::routes::Routes;
+use super::shortlist::{FEW_SOURCES, shortlist};
+use crate::hub::world::View;
+use crate::util::simd::Lanes;
+
+/// A crowd this large is halved, since narrowing its candidates twice costs less than it saves.
+const CROWD: usize = 36;
+/// So few candidates are quicker to test than to narrow.
+const FEW_CANDIDATES: usize = 64;
+const MAX_HALVINGS: usize = 10;
+/// Viewers are filtered in batches, so that serving one never waits for its own list. A batch
+/// tests about this many candidates in all, which keeps its lists in the nearest cache.
+const BATCH_EVENTS: usize = 4096;
+
+/// What some neighbouring viewers see.
+pub(crate) struct Matches<'a> {
+    viewers: &'a [Viewer],
+    /// Each viewer's events, end to end.
+    events: &'a [u32],
+    ends: &'a [usize],
+}
+
+impl Matches<'_> {
+    /// The position of each view, and the sorted events that it sees.
+    #[inline(always)]
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (usize, &[u32])> {
+        let mut start = 0;
+        self.viewers.iter().zip(self.ends).map(move |(viewer, &end)| {
+            (viewer.index as usize, &self.events[std::mem::replace(&mut start, end)..end])
+        })
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Nearby {
+    grid: Grid,
+    shortlist: Vec<usize>,
+    /// A cell's candidates, then those of each half of its crowd in turn, and so on.
+    candidates: [Candidates; MAX_HALVINGS + 1],
+    masks: Vec<u8>,
+    seen: Vec<Block>,
+}
+
+struct Search<'a> {
+    lanes: Lanes,
+    repeats: bool,
+    masks: &'a mut Vec<u8>,
+    seen: &'a mut Vec<Block>,
+    ends: [usize; CROWD],
+    serve: &'a mut dyn FnMut(Matches<'_>),
+}
+
+impl Nearby {
+    /// Serves each view that has candidates, neighbours one after another.
+    pub(crate) fn search(
+        &mut self,
+        views: &[View],
+        routes: &Routes,
+        lanes: Lanes,
+        serve: &mut dyn FnMut(Matches<'_>),
+    ) {
+        if !routes.has_sources() {
+            return;
+        }
+        let sources = &routes.sources[..];
+        if sources.len() <= FEW_SOURCES {
+            shortlist(lanes, views, sources, &mut self.shortlist);
+            self.grid.build(self.shortlist.iter().map(|&index| (index, &views[index])), sources);
+        } else {
+            self.grid.build(views.iter().enumerate(), sources);
+        }
+        let mut search = Search {
+            lanes,
+            repeats: routes.repeats,
+            masks: &mut self.masks,
+            seen: &mut self.seen,
+            ends: [0; CROWD],
+            serve,
+        };
+        let flat = !routes.has_depth && self.grid.is_flat();
+        self.grid.for_each_cell(|viewers, chosen| {
+            let [candidates, spare @ ..] = &mut self.candidates;
+            candidates.gather(sources, chosen, flat);
+            search.divide(viewers, None, candidates, spare);
+        });
+    }
+}
+
+impl Search<'_> {
+    fn divide(
+        &mut self,
+        viewers: &mut [Viewer],
+        bounds: Option<ViewBounds>,
+        candidates: &Candidates,
+        spare: &mut [Candidates],
+    ) {
+        if let [narrowed, spare @ ..] = spare
+            && viewers.len() >= CROWD
+            && candidates.len() > FEW_CANDIDATES
+            && let Some(halves) = halve(bounds.unwrap_or_else(|| bounds_of(viewers)), viewers)
+        {
+            for half in halves {
+                let bounds = bounds_of(half);
+                candidates.narrow(self.lanes, &bounds, self.masks, narrowed);
+                self.divide(half, Some(bounds), narrowed, spare);
+            }
+            return;
+        }
+        for viewers in viewers.chunks((BATCH_EVENTS / candidates.len().max(1)).clamp(1, CROWD)) {
+            let ends = &mut self.ends[..viewers.len()];
+            let events = candidates.seen_by(self.lanes, viewers, self.masks, self.seen, ends);
+            if self.repeats {
+                dedup(events, ends);
+            }
+            (self.serve)(Matches { viewers, events, ends });
+        }
+    }
+}
+
+fn bounds_of(viewers: &[Viewer]) -> ViewBounds {
+    let (mut low, mut high) = ([f32::MAX; 4], [f32::MIN; 4]);
+    for &Viewer { at: [x, y, z], radius_squared, .. } in viewers {
+        let lanes = [x, y, z, radius_squared];
+        low = from_fn(|lane| lesser(low[lane], lanes[lane]));
+        high = from_fn(|lane| greater(high[lane], lanes[lane]));
+    }
+    ViewBounds {
+        low: from_fn(|axis| low[axis]),
+        high: from_fn(|axis| high[axis]),
+        radius_squared: high[3],
+    }
+}
+
+/// Parts `viewers` across the longest side of their box, unless they all see much the same.
+fn halve(bounds: ViewBounds, viewers: &mut [Viewer]) -> Option<[&mut [Viewer]; 2]> {
+    let side = |axis: usize| bounds.high[axis] - bounds.low[axis];
+    let axis = (0..3).max_by(|&a, &b| side(a).total_cmp(&side(b)))?;
+    if side(axis) * side(axis) * 16.0 <= bounds.radius_squared {
+        return None;
+    }
+    let middle = bounds.low[axis].midpoint(bounds.high[axis]);
+    let mut below = 0;
+    for next in 0..viewers.len() {
+        let is_below = viewers[next].at[axis] < middle;
+        viewers.swap(below, next);
+        below += usize::from(is_below);
+    }
+    (below > 0).then(|| viewers.split_at_mut(below).into())
+}
+
+/// Closes up the repeats in sorted lists that lie end to end, without a branch on them.
+fn dedup(events: &mut [u32], ends: &mut [usize]) {
+    let (mut start, mut kept) = (0, 0);
+    for end in ends {
+        let mut previous = u32::MAX;
+        for next in std::mem::replace(&mut start, *end)..*end {
+            let event = events[next];
+            events[kept] = event;
+            kept += usize::from(event != previous);
+            previous = event;
+        }
+        *end = kept;
+    }
+}

@@ -1,0 +1,153 @@
+//! This tick's events, filed by how they find their sessions.
+
+use super::buckets::Buckets;
+use crate::hub::world::Place;
+use crate::util::growth;
+use crate::wire::SessionId;
+
+/// A place from which an event can be seen. An event has one for each entity that its route names.
+#[derive(Clone, Copy)]
+pub(super) struct EventSource {
+    pub place: Place,
+    /// Infinite if the route has none.
+    pub radius: f32,
+    pub event: u32,
+}
+
+/// This tick's events, filed by how they find their sessions. Every list is in the order of events.
+#[derive(Default)]
+pub(crate) struct Routes {
+    pub(super) sources: Vec<EventSource>,
+    /// Whether some event has two sources, and so could be found twice.
+    pub(super) repeats: bool,
+    /// Whether some source's z is not 0.
+    pub(super) has_depth: bool,
+    visible: Vec<u32>,
+    broadcasts: Vec<u32>,
+    /// By slot: owner, group and session events.
+    direct: Buckets<u32>,
+    /// By slot: events whose `except` names the session.
+    excluded: Buckets<u32>,
+    /// Whether the last three are all empty.
+    only_seen: bool,
+}
+
+/// Room to combine one session's lists.
+#[derive(Default)]
+pub(crate) struct MergeSpace {
+    partial: Vec<u32>,
+    whole: Vec<u32>,
+    kept: Vec<u32>,
+}
+
+impl Routes {
+    pub(crate) fn clear(&mut self) {
+        self.sources.clear();
+        (self.repeats, self.has_depth) = (false, false);
+        self.visible.clear();
+        self.broadcasts.clear();
+        self.direct.clear();
+        self.excluded.clear();
+    }
+
+    #[inline]
+    pub(crate) fn add_source(&mut self, event: u32, place: Place, radius: f32) {
+        self.has_depth |= place.at[2] != 0.0;
+        self.sources.push(EventSource { place, radius, event });
+    }
+
+    /// As `add_source`, for an event that may have several.
+    pub(crate) fn add_one_of_sources(&mut self, event: u32, place: Place, radius: f32) {
+        self.repeats |= self.sources.last().is_some_and(|last| last.event == event);
+        self.add_source(event, place, radius);
+    }
+
+    #[inline]
+    pub(crate) fn add_visible(&mut self, event: u32) {
+        self.visible.push(event);
+    }
+
+    pub(crate) fn add_broadcast(&mut self, event: u32) {
+        self.broadcasts.push(event);
+    }
+
+    pub(crate) fn add_direct(&mut self, event: u32, sessions: impl IntoIterator<Item = SessionId>) {
+        sessions.into_iter().for_each(|session| self.direct.push(session.slot() as u32, event));
+    }
+
+    /// As `add_direct`, where a session may be named twice.
+    pub(crate) fn add_direct_once(
+        &mut self,
+        event: u32,
+        sessions: impl Iterator<Item = SessionId>,
+    ) {
+        let start = self.direct.len();
+        self.add_direct(event, sessions);
+        self.direct.dedup_keys_from(start);
+    }
+
+    pub(crate) fn exclude(&mut self, event: u32, session: SessionId) {
+        self.excluded.push(session.slot() as u32, event);
+    }
+
+    pub(crate) fn seal(&mut self, slots: usize) {
+        self.direct.sort(slots);
+        self.excluded.sort(slots);
+        self.only_seen = self.broadcasts.len() + self.direct.len() + self.excluded.len() == 0;
+    }
+
+    pub(crate) fn has_sources(&self) -> bool {
+        !self.sources.is_empty()
+    }
+
+    /// What a session that sees the whole world sees.
+    pub(crate) fn visible(&self) -> &[u32] {
+        &self.visible
+    }
+
+    /// Whether a session hears only what it sees.
+    pub(crate) fn only_seen(&self) -> bool {
+        self.only_seen
+    }
+
+    /// All that the session in `slot` hears, given what it has `seen`.
+    #[inline(always)]
+    pub(crate) fn heard<'a>(
+        &'a self,
+        slot: usize,
+        seen: &'a [u32],
+        space: &'a mut MergeSpace,
+    ) -> &'a [u32] {
+        if self.only_seen { seen } else { self.combine(slot, seen, space) }
+    }
+
+    fn combine<'a>(&'a self, slot: usize, seen: &'a [u32], space: &'a mut MergeSpace) -> &'a [u32] {
+        let (direct, excluded) = (self.direct.get(slot), self.excluded.get(slot));
+        let unseen = merge(direct, &self.broadcasts, &mut space.partial);
+        let all = merge(seen, unseen, &mut space.whole);
+        if excluded.is_empty() {
+            return all;
+        }
+        space.kept.clear();
+        space.kept.extend(all.iter().filter(|event| excluded.binary_search(event).is_err()));
+        &space.kept
+    }
+}
+
+/// Merges two sorted lists with no branch on their order, which nothing could predict.
+#[inline]
+fn merge<'a>(left: &'a [u32], right: &'a [u32], out: &'a mut Vec<u32>) -> &'a [u32] {
+    if let ([], only) | (only, []) = (left, right) {
+        return only;
+    }
+    let out = &mut growth::at_least(out, left.len() + right.len())[..left.len() + right.len()];
+    let (mut l, mut r) = (0, 0);
+    while l < left.len() && r < right.len() {
+        let from_left = left[l] < right[r];
+        out[l + r] = left[l].min(right[r]);
+        l += usize::from(from_left);
+        r += usize::from(!from_left);
+    }
+    out[l + r..].copy_from_slice(if l < left.len() { &left[l..] } else { &right[r..] });
+    out
+}

@@ -1,0 +1,6 @@
+//! Runs the stages of a tick in their order.
+
+pub(crate) mod budget;
+mod state;
+
+pub(crate) use state::TickState;

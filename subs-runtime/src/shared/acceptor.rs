@@ -1,0 +1,42 @@
+//! The handle through which connections become sessions.
+
+use std::fmt;
+use std::pin::Pin;
+use std::sync::Arc;
+
+use super::admission::{Applicant, Refusal};
+use super::hub::HubShared;
+use super::port::Port;
+
+type Verdict<Auth> = Pin<Box<dyn Future<Output = Result<Auth, Refusal>> + Send>>;
+
+/// Lets connections into a hub, from any thread and without the hub being driven. Give it to a
+/// listener. Get it from [`Hub::acceptor`](crate::Hub::acceptor) or
+/// [`Hub::acceptor_with`](crate::Hub::acceptor_with).
+pub struct Acceptor<Auth = ()> {
+    pub(crate) hub: Arc<HubShared<Auth>>,
+    pub(crate) admit: Arc<dyn Fn(Applicant) -> Verdict<Auth> + Send + Sync>,
+}
+
+impl<Auth> Acceptor<Auth> {
+    /// Opens a session with no link, no handshake and no admission hook.
+    ///
+    /// # Errors
+    ///
+    /// If the hub is full or has shut down.
+    pub fn open(&self, auth: Auth) -> Result<Port<Auth>, Refusal> {
+        Port::open(&self.hub, auth, None, false)
+    }
+}
+
+impl<Auth> Clone for Acceptor<Auth> {
+    fn clone(&self) -> Self {
+        Self { hub: Arc::clone(&self.hub), admit: Arc::clone(&self.admit) }
+    }
+}
+
+impl<Auth> fmt::Debug for Acceptor<Auth> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Acceptor").finish_non_exhaustive()
+    }
+}

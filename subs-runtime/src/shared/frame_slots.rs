@@ -1,0 +1,209 @@
+//! Where finished frames wait for their links.
+//!
+//! Sessions with neighbouring slots share one row. The hub then takes one lock for all their
+//! frames, and finds out who is ready from a few bytes that stay in its cache.
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::{Arc, Mutex};
+use std::task::{Context, Poll, Waker};
+
+use super::frame::Frame;
+use crate::util::{ROW_LEN, bit, growth, lock, register, set_bits};
+use crate::wire::block;
+
+pub(crate) struct FrameSlots {
+    /// The slots whose frame is published and not yet sent. Written only under the lock.
+    filled: AtomicU64,
+    /// The slots that want no frame: their clients are behind with acknowledgements.
+    held: AtomicU64,
+    closing: AtomicU64,
+    /// Held for no longer than it takes to copy frames, and never across I/O or a wake.
+    contents: Mutex<Contents>,
+}
+
+struct Contents {
+    /// The slots whose frame has not been taken, and those of them whose frame is in `arena`.
+    waiting: u64,
+    in_arena: u64,
+    /// The slots that have a waker.
+    asleep: u64,
+    arena: Option<Arc<Vec<u8>>>,
+    extents: [Extent; ROW_LEN],
+    wakers: [Option<Waker>; ROW_LEN],
+    /// Each slot's own buffer, unless its link has it.
+    frames: [Frame; ROW_LEN],
+}
+
+/// Where a frame lies in an arena: 40 bits of start, and the 24 of a frame's length.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Extent(u64);
+
+impl Extent {
+    #[inline]
+    pub(crate) fn new(start: usize, len: usize) -> Self {
+        Self((start as u64) << 24 | len as u64)
+    }
+
+    #[inline]
+    pub(crate) fn len(self) -> usize {
+        self.0 as usize & block::MAX_LEN
+    }
+
+    #[inline]
+    fn of(self, arena: &[u8]) -> &[u8] {
+        &arena[(self.0 >> 24) as usize..][..self.len()]
+    }
+}
+
+/// Clears a slot's bit, and tells whether it was set.
+#[inline]
+fn take(mask: &mut u64, slot: usize) -> bool {
+    std::mem::replace(mask, *mask & !bit(slot)) & bit(slot) != 0
+}
+
+impl Contents {
+    #[inline]
+    fn bytes_in_arena(&self, slot: usize) -> &[u8] {
+        self.arena.as_ref().map_or(&[], |arena| self.extents[slot].of(arena))
+    }
+
+    fn move_out_of_arena(&mut self, slot: usize) {
+        if take(&mut self.in_arena, slot) {
+            let mut frame = std::mem::take(&mut self.frames[slot]);
+            let bytes = self.bytes_in_arena(slot);
+            frame.0.clear();
+            growth::reserve(&mut frame.0, bytes.len());
+            frame.0.extend_from_slice(bytes);
+            self.frames[slot] = frame;
+        }
+    }
+}
+
+/// The hub's side.
+impl FrameSlots {
+    pub(super) fn new() -> Self {
+        let contents = Contents {
+            waiting: 0,
+            in_arena: 0,
+            asleep: 0,
+            arena: None,
+            extents: [Extent::default(); ROW_LEN],
+            wakers: [const { None }; ROW_LEN],
+            frames: std::array::from_fn(|_| Frame::default()),
+        };
+        let [filled, held, closing] = Default::default();
+        Self { filled, held, closing, contents: Mutex::new(contents) }
+    }
+
+    /// The slots that can take a frame.
+    #[inline]
+    pub(crate) fn ready(&self) -> u64 {
+        !(self.filled.load(Acquire) | self.held.load(Relaxed) | self.closing.load(Relaxed))
+    }
+
+    /// Call it with the lock held, which makes a plain store enough.
+    #[inline]
+    fn set_unfilled(&self, slot: usize) {
+        self.filled.store(self.filled.load(Relaxed) & !bit(slot), Release);
+    }
+
+    /// Gives a frame to each slot in `mask`, all of which were ready, and collects their `wakers`.
+    pub(crate) fn publish(
+        &self,
+        arena: &Arc<Vec<u8>>,
+        mask: u64,
+        extent_of: impl Fn(usize) -> Extent,
+        wakers: &mut Vec<Waker>,
+    ) {
+        let contents = &mut *lock(&self.contents);
+        contents.arena = Some(Arc::clone(arena));
+        contents.waiting |= mask;
+        contents.in_arena = mask;
+        set_bits(mask).for_each(|slot| contents.extents[slot] = extent_of(slot));
+        self.filled.store(self.filled.load(Relaxed) | mask, Release);
+        wakers.extend(
+            set_bits(contents.asleep & mask).filter_map(|slot| contents.wakers[slot].take()),
+        );
+        contents.asleep &= !mask;
+    }
+
+    /// Lets go of the arena. A frame that has not been taken moves to its slot's own buffer, so a
+    /// stalled session holds its own frame and nobody else's.
+    pub(crate) fn free_arena(&self) {
+        let contents = &mut *lock(&self.contents);
+        set_bits(contents.in_arena).for_each(|slot| contents.move_out_of_arena(slot));
+        contents.arena = None;
+    }
+
+    /// Clears a slot whose link has ended, for the next session.
+    pub(super) fn vacate(&self, slot: usize) {
+        let (slot, mut contents) = (slot % ROW_LEN, lock(&self.contents));
+        let Contents { waiting, in_arena, asleep, .. } = &mut *contents;
+        [waiting, in_arena, asleep].into_iter().for_each(|mask| *mask &= !bit(slot));
+        self.set_unfilled(slot);
+        let leftovers = (contents.wakers[slot].take(), std::mem::take(&mut contents.frames[slot]));
+        drop(contents);
+        drop(leftovers);
+        self.held.fetch_and(!bit(slot), Release);
+        self.closing.fetch_and(!bit(slot), Release);
+    }
+}
+
+/// The link's side.
+impl FrameSlots {
+    pub(super) fn poll_frame(&self, slot: usize, context: &Context<'_>) -> Poll<Frame> {
+        let (slot, contents) = (slot % ROW_LEN, &mut *lock(&self.contents));
+        if take(&mut contents.waiting, slot) {
+            contents.move_out_of_arena(slot);
+            return Poll::Ready(std::mem::take(&mut contents.frames[slot]));
+        }
+        register(&mut contents.wakers[slot], context.waker());
+        contents.asleep |= bit(slot);
+        Poll::Pending
+    }
+
+    pub(super) fn frame_sent(&self, slot: usize, frame: Frame) {
+        let contents = &mut *lock(&self.contents);
+        contents.frames[slot % ROW_LEN] = frame;
+        self.set_unfilled(slot);
+    }
+
+    #[inline]
+    pub(super) fn is_filled(&self, slot: usize) -> bool {
+        self.filled.load(Acquire) & bit(slot) != 0
+    }
+
+    /// Takes the frame of a slot that `is_filled` and gives it back, in one step and with no copy.
+    #[inline]
+    pub(super) fn lend_frame<R>(&self, slot: usize, consume: impl FnOnce(&[u8]) -> R) -> R {
+        let (slot, contents) = (slot % ROW_LEN, &mut *lock(&self.contents));
+        take(&mut contents.waiting, slot);
+        // The hub cannot act on this until the lock is free.
+        self.set_unfilled(slot);
+        let in_arena = take(&mut contents.in_arena, slot);
+        consume(if in_arena {
+            contents.bytes_in_arena(slot)
+        } else {
+            contents.frames[slot].bytes()
+        })
+    }
+
+    pub(super) fn set_held(&self, slot: usize, held: bool) {
+        // Links on other threads share this cache line, so it is written only for a change.
+        match (self.held.load(Relaxed) & bit(slot) != 0, held) {
+            (false, true) => _ = self.held.fetch_or(bit(slot), Relaxed),
+            (true, false) => _ = self.held.fetch_and(!bit(slot), Relaxed),
+            _ => {}
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_closing(&self, slot: usize) -> bool {
+        self.closing.load(Acquire) & bit(slot) != 0
+    }
+
+    pub(super) fn set_closing(&self, slot: usize) {
+        self.closing.fetch_or(bit(slot), Release);
+    }
+}

@@ -1,0 +1,142 @@
+//! What the hub and all its links share: session ids, and the queue of inputs.
+
+use std::net::SocketAddr;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use super::admission::Refusal;
+use super::frame_slots::FrameSlots;
+use super::input_queue::{InputQueue, LinkEvent, message_cost};
+use super::session::SessionShared;
+use super::shutdown::{LinkCount, LinkGuard, Shutdown};
+use crate::config::Config;
+use crate::util::{ROW_LEN, lock};
+use crate::wire::message::{self, Welcome};
+use crate::wire::{CloseCode, Closed, SessionId};
+
+pub(crate) struct HubShared<Auth> {
+    pub config: Config,
+    catalog: String,
+    /// The tick that is being built.
+    pub tick: AtomicU64,
+    pub handshakes: AtomicUsize,
+    /// Connections that are being told that there are too many handshakes.
+    pub turning_away: AtomicUsize,
+    pub failed_handshakes: AtomicU64,
+    pub failed_accepts: AtomicU64,
+    links: Arc<LinkCount>,
+    registry: Mutex<Registry<Auth>>,
+}
+
+struct Registry<Auth> {
+    queue: InputQueue<Auth>,
+    /// The next id for each slot that has been given up.
+    free: Vec<SessionId>,
+    slots: usize,
+    rows: Vec<Arc<FrameSlots>>,
+    shut_down: bool,
+}
+
+impl<Auth> HubShared<Auth> {
+    pub(crate) fn new(config: Config, catalog: String) -> Self {
+        Self {
+            tick: AtomicU64::new(config.first_tick),
+            config,
+            catalog,
+            handshakes: AtomicUsize::new(0),
+            turning_away: AtomicUsize::new(0),
+            failed_handshakes: AtomicU64::new(0),
+            failed_accepts: AtomicU64::new(0),
+            links: Arc::default(),
+            registry: Mutex::new(Registry {
+                queue: InputQueue::new(),
+                free: Vec::new(),
+                slots: 0,
+                rows: Vec::new(),
+                shut_down: false,
+            }),
+        }
+    }
+
+    pub(super) fn join(
+        &self,
+        auth: Auth,
+        peer: Option<SocketAddr>,
+        has_datagrams: bool,
+    ) -> Result<(Arc<SessionShared>, LinkGuard), Refusal> {
+        let mut registry = lock(&self.registry);
+        if registry.shut_down {
+            return Err(Refusal::new(CloseCode::SHUTDOWN, Shutdown::REASON));
+        }
+        let session = match registry.free.pop() {
+            Some(session) => session,
+            None if registry.slots < self.config.max_sessions => {
+                registry.slots += 1;
+                SessionId::new(registry.slots as u32 - 1, 0)
+            }
+            None => return Err(Refusal::new(CloseCode::SERVER_FULL, "the server is full")),
+        };
+        if registry.rows.len() * ROW_LEN < registry.slots {
+            registry.rows.push(Arc::new(FrameSlots::new()));
+        }
+        let frame_slots = Arc::clone(&registry.rows[session.slot() / ROW_LEN]);
+        let shared = Arc::new(SessionShared::new(session, frame_slots, has_datagrams));
+        registry.queue.events.push_back(LinkEvent::Joined {
+            shared: Arc::clone(&shared),
+            peer,
+            auth,
+        });
+        Ok((shared, self.links.enter()))
+    }
+
+    pub(crate) fn count_failed_handshake(&self, code: CloseCode) {
+        self.failed_handshakes.fetch_add(1, Relaxed);
+        let queue = &mut lock(&self.registry).queue;
+        *queue.failed_handshakes.entry(code.get()).or_default() += 1;
+    }
+
+    pub(super) fn welcome(&self, session: SessionId) -> Vec<u8> {
+        let welcome = Welcome {
+            session: session.get().into(),
+            tick: self.tick.load(Relaxed).into(),
+            tick_rate: self.config.tick_rate.into(),
+            max_message_bytes: (self.config.max_message_bytes as u32).into(),
+            max_frame_bytes: (self.config.max_frame_bytes as u32).into(),
+        };
+        message::welcome(&welcome, &self.catalog)
+    }
+
+    pub(super) fn post_commands(&self, shared: &SessionShared, commands: &[u8], at: Duration) {
+        let cost = message_cost(commands.len());
+        shared.enqueue(cost);
+        let queue = &mut lock(&self.registry).queue;
+        let unread = queue.bytes.len()..queue.bytes.len() + commands.len();
+        queue.bytes.extend_from_slice(commands);
+        queue.events.push_back(LinkEvent::Commands { session: shared.session, unread, cost, at });
+    }
+
+    pub(super) fn post_left(&self, session: SessionId, closed: Closed) {
+        lock(&self.registry).queue.events.push_back(LinkEvent::Left { session, closed });
+    }
+
+    /// Trades all that has come in for a queue whose events have been taken.
+    pub(crate) fn refill(&self, queue: &mut InputQueue<Auth>) {
+        queue.bytes.clear();
+        std::mem::swap(&mut lock(&self.registry).queue, queue);
+    }
+
+    pub(crate) fn free_slot(&self, session: SessionId) {
+        let frame_slots = Arc::clone(&lock(&self.registry).rows[session.slot() / ROW_LEN]);
+        frame_slots.vacate(session.slot());
+        lock(&self.registry).free.push(session.successor());
+    }
+
+    /// Refuses all later sessions, and gives those that the hub has not seen yet.
+    pub(crate) fn shut_down(&self) -> (Vec<Arc<SessionShared>>, Shutdown) {
+        let mut registry = lock(&self.registry);
+        registry.shut_down = true;
+        (registry.queue.newcomers().collect(), Shutdown::new(Arc::clone(&self.links)))
+    }
+}

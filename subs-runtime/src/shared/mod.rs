@@ -1,0 +1,29 @@
+//! All that the tick's thread and the links' threads share. Every lock between them is here, and
+//! nothing here knows of tokio, sockets or clocks.
+//!
+//! An [`Acceptor`] opens a [`Port`] for each session. Frames go out by [`FrameSlots`], and all else
+//! by the session's [`SessionShared`]; joins, commands and ends come in through the [`InputQueue`].
+
+mod acceptor;
+mod admission;
+mod datagrams;
+mod final_frames;
+mod frame;
+mod frame_slots;
+mod hub;
+mod input_queue;
+mod port;
+mod session;
+mod shutdown;
+
+pub use acceptor::Acceptor;
+pub use admission::{Applicant, Refusal};
+pub(crate) use datagrams::Datagrams;
+pub(crate) use final_frames::FinalFrames;
+pub(crate) use frame::Frame;
+pub(crate) use frame_slots::{Extent, FrameSlots};
+pub(crate) use hub::HubShared;
+pub(crate) use input_queue::{InputQueue, LinkEvent, message_cost};
+pub use port::Port;
+pub(crate) use session::SessionShared;
+pub use shutdown::Shutdown;

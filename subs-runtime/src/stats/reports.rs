@@ -1,0 +1,188 @@
+//! The counts that a game can read.
+
+use std::fmt;
+use std::time::Duration;
+
+use crate::codec::EncodeCause;
+
+/// What went out, to one session or to all. An event counts once for each session.
+///
+/// `routed` is always `delivered + lost + abandoned` plus the events that are still waiting.
+/// Snapshots, the `#[net(unreliable)]` events, are counted apart from those.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+#[repr(C)] // so that the four that every frame changes lie together
+pub struct Traffic {
+    /// Events that concerned the session.
+    pub routed: u64,
+    /// Events handed to its link.
+    pub delivered: u64,
+    /// Frames handed to its link.
+    pub frames: u64,
+    /// Bytes in those frames and in datagrams, without the link's own framing.
+    pub bytes: u64,
+
+    /// Events that left the log before the session could take them.
+    pub lost: u64,
+    /// Events that were still waiting when it closed.
+    pub abandoned: u64,
+    /// Snapshots handed to its link.
+    pub snapshots_delivered: u64,
+    /// Snapshots left out, because of their budget or a skip.
+    pub snapshots_cut: u64,
+
+    /// Ticks that had something for the session when it could not take a frame.
+    pub skips: u64,
+}
+
+impl Traffic {
+    pub(crate) fn waiting(&self) -> u64 {
+        self.routed - self.delivered - self.lost - self.abandoned
+    }
+
+    #[inline]
+    pub(crate) fn add(&mut self, more: &Self) {
+        self.routed += more.routed;
+        self.delivered += more.delivered;
+        self.lost += more.lost;
+        self.abandoned += more.abandoned;
+        self.snapshots_delivered += more.snapshots_delivered;
+        self.snapshots_cut += more.snapshots_cut;
+        self.frames += more.frames;
+        self.bytes += more.bytes;
+        self.skips += more.skips;
+    }
+}
+
+/// What one [`tick`](crate::Hub::tick) did.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TickReport {
+    /// The tick's number, which its events carry.
+    pub tick: u64,
+    /// Events emitted, dropped ones included.
+    pub emitted: u64,
+    /// Events dropped before routing; [`Hub::drop_stats`](crate::Hub::drop_stats) says why.
+    pub dropped: u64,
+    /// What went out, to all sessions together.
+    pub traffic: Traffic,
+}
+
+/// Totals since the hub was made.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct HubStats {
+    /// Sessions now: those whose `Joined` was taken and whose `Left` was not.
+    pub sessions: usize,
+    /// Entities now.
+    pub entities: usize,
+    /// Events emitted, dropped ones included.
+    pub emitted: u64,
+    /// Events dropped before routing; [`Hub::drop_stats`](crate::Hub::drop_stats) says why.
+    pub dropped: u64,
+    /// What went out, to all sessions together.
+    pub traffic: Traffic,
+    /// Calls ignored for a point or radius that is not finite, a negative radius, or
+    /// [`EntityId::NONE`](crate::EntityId::NONE).
+    pub ignored_calls: u64,
+    /// Writes to a state block that were refused for lack of room.
+    pub state_overflows: u64,
+    /// Connections that never became sessions: refused, malformed, too slow or broken.
+    pub failed_handshakes: u64,
+    /// Times that a listener could not accept a connection.
+    pub failed_accepts: u64,
+}
+
+/// Totals for one session.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SessionStats {
+    /// What went out to it.
+    pub traffic: Traffic,
+    /// Events that wait for it now, in the log and in its reliable backlog.
+    pub waiting: u64,
+    /// Commands that it sent and the game was given.
+    pub commands: u64,
+    /// Commands that were malformed, over their rate, or came after a kick in the same tick.
+    pub commands_dropped: u64,
+    /// Datagrams that its link refused or had no time to send.
+    pub datagrams_refused: u64,
+    /// Its smoothed round-trip time, once a ping has been answered.
+    pub round_trip: Option<Duration>,
+}
+
+/// Totals for one type of event.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct EventStats {
+    /// Its wire name.
+    pub name: &'static str,
+    /// Times emitted, dropped ones included.
+    pub emitted: u64,
+    /// Times dropped before routing; [`Hub::drop_stats`](crate::Hub::drop_stats) says why.
+    pub dropped: u64,
+    /// Times handed to a link, once for each session.
+    pub delivered: u64,
+    /// Bytes handed to links, tags included.
+    pub bytes: u64,
+    /// Times lost to a slow session or, for a snapshot, cut.
+    pub lost: u64,
+}
+
+/// Totals for one type of command.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CommandStats {
+    /// Its wire name.
+    pub name: &'static str,
+    /// Times given to the game.
+    pub received: u64,
+    /// Times dropped for being over its `per_second`.
+    pub over_rate: u64,
+}
+
+/// How often one type of event was dropped for one cause.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DropStats {
+    /// The event's wire name.
+    pub event: &'static str,
+    /// Why.
+    pub cause: DropCause,
+    /// How often.
+    pub count: u64,
+}
+
+/// Why an event reached nobody.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DropCause {
+    /// A field held a value that its codec cannot carry.
+    #[non_exhaustive]
+    Unfit {
+        /// The field's wire name.
+        field: &'static str,
+        /// What was wrong with the value.
+        cause: EncodeCause,
+    },
+    /// Its route's point was not finite.
+    BadPoint,
+    /// Its route's radius was negative or not finite.
+    BadRadius,
+    /// None of the entities in its route was registered at the end of the tick.
+    UnknownEntity,
+    /// Its worker had reached [`Config::max_emit_bytes`](crate::Config::max_emit_bytes).
+    BufferFull,
+}
+
+impl fmt::Display for DropCause {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Unfit { field, cause } => return write!(formatter, "field `{field}`: {cause}"),
+            Self::BadPoint => "its point is not finite",
+            Self::BadRadius => "its radius is negative or not finite",
+            Self::UnknownEntity => "no entity in its route is registered",
+            Self::BufferFull => "its worker has reached `Config::max_emit_bytes`",
+        })
+    }
+}

@@ -1,0 +1,134 @@
+//! The in-process link: a bounded queue of real frames, with datagrams. For a listen server, bots
+//! and tests.
+
+use std::io;
+use std::sync::{Arc, Mutex};
+
+use tokio::sync::mpsc;
+
+use crate::client::{Client, ClientBuilder, ConnectError};
+use crate::link::{DatagramSender, Link, LinkReceiver, LinkSender, RecvError};
+use crate::schema::EventSet;
+use crate::shared::Acceptor;
+use crate::util::lock;
+use crate::wire::CloseCode;
+
+/// How many may wait in each direction. A send waits for room; a datagram is refused.
+const QUEUED_MESSAGES: usize = 4;
+const QUEUED_DATAGRAMS: usize = 64;
+
+/// The two ends of a new link. They are alike: serve one, and connect over the other.
+pub fn pair() -> (
+    Link<impl LinkSender, impl LinkReceiver, impl DatagramSender>,
+    Link<impl LinkSender, impl LinkReceiver, impl DatagramSender>,
+) {
+    let (there, back) = (one_way(), one_way());
+    (
+        Link::new(there.0, back.2).with_datagrams(there.1),
+        Link::new(back.0, there.2).with_datagrams(back.1),
+    )
+}
+
+impl<Events: EventSet + 'static, Commands: EventSet + 'static> ClientBuilder<Events, Commands> {
+    /// Connects to a hub in this process, with the same handshake and frames as over a network.
+    ///
+    /// # Errors
+    ///
+    /// If the handshake fails.
+    pub async fn connect_local<Auth: Send + 'static>(
+        self,
+        acceptor: Acceptor<Auth>,
+    ) -> Result<Client<Events, Commands>, ConnectError> {
+        let (server, client) = pair();
+        tokio::spawn(acceptor.serve(server));
+        self.connect(client).await
+    }
+}
+
+/// Buffers that have been received, for the sender to use again.
+#[derive(Clone, Default)]
+struct Spares(Arc<Mutex<Vec<Vec<u8>>>>);
+
+impl Spares {
+    fn copy_of(&self, bytes: &[u8]) -> Vec<u8> {
+        let mut buffer = lock(&self.0).pop().unwrap_or_default();
+        bytes.clone_into(&mut buffer);
+        buffer
+    }
+}
+
+struct Sender {
+    /// `None` once closed.
+    queue: Option<mpsc::Sender<Vec<u8>>>,
+    spares: Spares,
+}
+
+struct Datagrams {
+    queue: mpsc::Sender<Vec<u8>>,
+    spares: Spares,
+}
+
+struct Receiver {
+    messages: mpsc::Receiver<Vec<u8>>,
+    datagrams: mpsc::Receiver<Vec<u8>>,
+    spares: Spares,
+    lent: Vec<u8>,
+}
+
+fn one_way() -> (Sender, Datagrams, Receiver) {
+    let spares = Spares::default();
+    let (message_queue, messages) = mpsc::channel(QUEUED_MESSAGES);
+    let (datagram_queue, datagrams) = mpsc::channel(QUEUED_DATAGRAMS);
+    (
+        Sender { queue: Some(message_queue), spares: spares.clone() },
+        Datagrams { queue: datagram_queue, spares: spares.clone() },
+        Receiver { messages, datagrams, spares, lent: Vec::new() },
+    )
+}
+
+impl LinkSender for Sender {
+    async fn send(&mut self, message: &[u8]) -> io::Result<()> {
+        // Held by this call, so that failing or being cancelled closes the link.
+        let queue = self.queue.take().ok_or(io::ErrorKind::BrokenPipe)?;
+        queue
+            .reserve()
+            .await
+            .map_err(|_| io::ErrorKind::BrokenPipe)?
+            .send(self.spares.copy_of(message));
+        self.queue = Some(queue);
+        Ok(())
+    }
+
+    async fn close(&mut self, _: CloseCode, _: &str) {
+        self.queue = None;
+    }
+}
+
+impl DatagramSender for Datagrams {
+    fn supports_unreliable(&self) -> bool {
+        true
+    }
+
+    fn try_send_unreliable(&mut self, datagram: &[u8]) -> bool {
+        self.queue.try_reserve().map(|room| room.send(self.spares.copy_of(datagram))).is_ok()
+    }
+}
+
+impl LinkReceiver for Receiver {
+    async fn recv(&mut self, max_bytes: usize) -> Result<&[u8], RecvError> {
+        let next = tokio::select! {
+            biased;
+            Some(datagram) = self.datagrams.recv() => datagram,
+            message = self.messages.recv() => message.ok_or(RecvError::Ended)?,
+        };
+        if next.len() > max_bytes {
+            return Err(RecvError::TooLarge);
+        }
+        lock(&self.spares.0).push(std::mem::replace(&mut self.lent, next));
+        Ok(&self.lent)
+    }
+
+    async fn drain(&mut self) {
+        while self.messages.recv().await.is_some() {}
+    }
+}

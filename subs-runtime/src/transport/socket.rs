@@ -1,0 +1,95 @@
+//! TCP sockets, set up so that back-pressure reaches the hub.
+
+use std::io;
+use std::net::SocketAddr;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use socket2::SockRef;
+use tokio::net::{TcpListener, TcpStream, ToSocketAddrs};
+use tokio::time::Instant;
+
+use crate::link::{DatagramSender, Link, LinkReceiver, LinkSender, Listener};
+use crate::shared::Acceptor;
+
+/// The longest queue of connections that the kernel keeps; its own default is too short for a
+/// crowd that joins at once.
+const BACKLOG: i32 = 4096;
+/// How long to wait after a failed `accept`, which would likely fail again at once.
+const ACCEPT_RETRY: Duration = Duration::from_millis(100);
+/// Accepts fail and succeed by turns while descriptors are short, so the log goes by the clock.
+const REPORT_INTERVAL: Duration = Duration::from_secs(10);
+
+/// Sends each frame at once, and keeps the kernel from hiding a slow peer behind megabytes.
+pub(super) fn tune(stream: &TcpStream, buffer_bytes: usize) -> io::Result<()> {
+    stream.set_nodelay(true)?;
+    let socket = SockRef::from(stream);
+    socket.set_send_buffer_size(buffer_bytes)?;
+    socket.set_recv_buffer_size(buffer_bytes)
+}
+
+pub(super) async fn connect(
+    address: impl ToSocketAddrs,
+    buffer_bytes: usize,
+) -> io::Result<TcpStream> {
+    let stream = TcpStream::connect(address).await?;
+    tune(&stream, buffer_bytes)?;
+    Ok(stream)
+}
+
+/// Serves each connection to `address` over the link that `open` makes of it.
+pub(super) async fn listen<Auth, Opening, S, R, D>(
+    address: impl ToSocketAddrs,
+    acceptor: Acceptor<Auth>,
+    open: impl Fn(TcpStream) -> Opening + Send + 'static,
+) -> io::Result<Listener>
+where
+    Auth: Send + 'static,
+    Opening: Future<Output = io::Result<Link<S, R, D>>> + Send + 'static,
+    S: LinkSender,
+    R: LinkReceiver,
+    D: DatagramSender,
+{
+    let socket = TcpListener::bind(address).await?;
+    SockRef::from(&socket).listen(BACKLOG)?;
+    Ok(Listener::spawn(socket.local_addr()?, async move {
+        let mut next_report = Instant::now();
+        loop {
+            let (stream, peer) = accept(&socket, &acceptor, &mut next_report).await;
+            let opening = tune(&stream, acceptor.hub.config.link_buffer_bytes).and_then(|()| {
+                // It runs the user's code, whose panic must cost only this connection.
+                catch_unwind(AssertUnwindSafe(|| open(stream)))
+                    .map_err(|_| io::Error::other("the function that wraps connections panicked"))
+            });
+            tokio::spawn(
+                acceptor.serve_opening(async move { Ok(opening?.await?.with_peer(peer)) }),
+            );
+        }
+    }))
+}
+
+async fn accept<Auth>(
+    socket: &TcpListener,
+    acceptor: &Acceptor<Auth>,
+    next_report: &mut Instant,
+) -> (TcpStream, SocketAddr) {
+    loop {
+        let error = match socket.accept().await {
+            Ok(accepted) => return accepted,
+            Err(error) => error,
+        };
+        acceptor.hub.failed_accepts.fetch_add(1, Relaxed);
+        // These concern one connection, and the next may be fine.
+        if !matches!(
+            error.kind(),
+            io::ErrorKind::ConnectionAborted | io::ErrorKind::ConnectionReset
+        ) {
+            if Instant::now() >= *next_report {
+                *next_report = Instant::now() + REPORT_INTERVAL;
+                tracing::error!(%error, "cannot accept connections; will keep trying");
+            }
+            tokio::time::sleep(ACCEPT_RETRY).await;
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Listening for WebTransport sessions.
+
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use socket2::SockRef;
+use tokio::net::{ToSocketAddrs, UdpSocket};
+use wtransport::endpoint::IncomingSessionFuture;
+use wtransport::quinn::crypto::rustls::QuicServerConfig;
+use wtransport::quinn::{self, Endpoint, EndpointConfig, Incoming, TokioRuntime};
+use wtransport::tls::rustls::pki_types::PrivateKeyDer;
+use wtransport::tls::{Identity, WEBTRANSPORT_ALPN, rustls};
+
+use super::session::{self, Session, SessionLink, Side};
+use crate::link::Listener;
+use crate::shared::Acceptor;
+use crate::{CloseCode, Config, Origins};
+
+/// All sessions share one socket, and all acknowledge a tick at about the same time.
+const SOCKET_BUFFER_BYTES: usize = 4 << 20;
+
+/// Lets clients into a hub over WebTransport, at any path. `address` is a UDP one.
+///
+/// # Errors
+///
+/// If `address` cannot be bound, or the key of `identity` is unusable or not its certificate's.
+pub async fn listen<Auth: Send + 'static>(
+    address: impl ToSocketAddrs,
+    acceptor: Acceptor<Auth>,
+    origins: Origins,
+    identity: &Identity,
+) -> io::Result<Listener> {
+    listen_with(address, acceptor, origins, tls_for(identity)?).await
+}
+
+/// As [`listen`], with TLS settings of your own, such as a resolver that renews the certificate.
+/// Their ALPN protocols are replaced.
+///
+/// # Errors
+///
+/// If `address` cannot be bound, or `tls` lacks the TLS 1.3 cipher suite that QUIC starts with.
+pub async fn listen_with<Auth: Send + 'static>(
+    address: impl ToSocketAddrs,
+    acceptor: Acceptor<Auth>,
+    origins: Origins,
+    tls: rustls::ServerConfig,
+) -> io::Result<Listener> {
+    let guard = EndpointGuard(bind(address, tls, &acceptor.hub.config).await?);
+    Ok(Listener::spawn(guard.0.local_addr()?, async move {
+        let EndpointGuard(endpoint) = &guard;
+        let (lobby, config) = (&acceptor.hub, &acceptor.hub.config);
+        while let Some(incoming) = endpoint.accept().await {
+            let busy = lobby.handshakes.load(Relaxed) > config.max_handshakes / 2;
+            // A peer can keep QUIC open after a failed handshake, so connections have a limit too.
+            if endpoint.open_connections() >= config.max_sessions + 4 * config.max_handshakes {
+                lobby.count_failed_handshake(CloseCode::SERVER_BUSY);
+                incoming.refuse();
+            } else if busy && !incoming.remote_address_validated() {
+                // A forged address cannot answer this, so it cannot use up the handshakes.
+                let _ = incoming.retry();
+            } else {
+                let opening = accept(incoming, origins.clone(), config.max_datagram_bytes);
+                tokio::spawn(acceptor.serve_opening(opening));
+            }
+        }
+    }))
+}
+
+/// An endpoint lives as long as its connections, so it must be told to take no more.
+struct EndpointGuard(Endpoint);
+
+impl Drop for EndpointGuard {
+    fn drop(&mut self) {
+        self.0.set_server_config(None);
+    }
+}
+
+pub(super) fn tls_for(identity: &Identity) -> io::Result<rustls::ServerConfig> {
+    let chain = identity.certificate_chain().as_slice().iter();
+    let chain = chain.map(|certificate| certificate.der().to_vec().into());
+    let key = PrivateKeyDer::try_from(identity.private_key().secret_der().to_vec());
+    // wtransport builds with ring. `listen_with` takes settings made with another provider.
+    #[allow(deprecated)]
+    let provider = rustls::crypto::ring::default_provider();
+    rustls::ServerConfig::builder_with_provider(provider.into())
+        .with_protocol_versions(&[&rustls::version::TLS13])
+        .map_err(io::Error::other)?
+        .with_no_client_auth()
+        .with_single_cert(chain.collect(), key.map_err(io::Error::other)?)
+        .map_err(io::Error::other)
+}
+
+pub(super) async fn bind(
+    address: impl ToSocketAddrs,
+    mut tls: rustls::ServerConfig,
+    config: &Config,
+) -> io::Result<Endpoint> {
+    tls.alpn_protocols = vec![WEBTRANSPORT_ALPN.to_vec()];
+    let tls = QuicServerConfig::try_from(tls).map_err(io::Error::other)?;
+    let patience = config.silence_limit.max(config.handshake_timeout) + config.close_timeout;
+    let mut quic = quinn::ServerConfig::with_crypto(Arc::new(tls));
+    quic.transport_config(session::transport(config.link_buffer_bytes, patience).into());
+
+    let socket = UdpSocket::bind(address).await?.into_std()?;
+    // Some systems refuse what is over their limit, and their default then has to do.
+    let _ = SockRef::from(&socket).set_recv_buffer_size(SOCKET_BUFFER_BYTES);
+    let runtime = Arc::new(TokioRuntime);
+    Endpoint::new(EndpointConfig::default(), Some(quic), socket, runtime)
+}
+
+pub(super) async fn accept(
+    incoming: Incoming,
+    origins: Origins,
+    max_datagram_bytes: usize,
+) -> io::Result<SessionLink> {
+    let request = IncomingSessionFuture::with_quic_incoming(incoming).await;
+    let request = request.map_err(io::Error::other)?;
+    if let Some(origin) = request.origin().filter(|origin| !origins.allow(origin)) {
+        let problem = format!("the page's origin, {origin}, is not among the `Origins`");
+        request.forbidden().await;
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, problem));
+    }
+    let session = Session(request.accept().await.map_err(io::Error::other)?);
+    let stream = session.0.accept_bi().await.map_err(io::Error::other)?;
+    Ok(session.link(stream, Side::Server { max_datagram_bytes }))
+}

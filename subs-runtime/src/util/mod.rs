@@ -1,0 +1,13 @@
+//! Small tools that know nothing of subs.
+
+pub(crate) mod growth;
+mod lock;
+mod mask;
+mod rate;
+pub(crate) mod simd;
+mod waker;
+
+pub(crate) use lock::lock;
+pub(crate) use mask::{ROW_LEN, bit, set_bits};
+pub(crate) use rate::RateLimit;
+pub(crate) use waker::{register, wake};
