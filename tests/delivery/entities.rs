@@ -150,3 +150,21 @@ fn left_clears_ownerships_and_groups_and_a_stale_id_does_nothing() {
     assert_eq!((hub.closed(heir), hub.net_id(WOLF)), (None, None));
     assert_eq!(hub.session_stats(gone), None);
 }
+
+#[test]
+fn a_follower_moves_to_the_next_entity_with_its_targets_id() {
+    for ticks_between in [0, 5] {
+        let mut hub = game();
+        let session = join(&mut hub, Interest::follow(HERO, 5.0));
+        hub.place(HERO, ORIGIN);
+        hub.tick();
+        hub.despawn(HERO);
+        pass(&mut hub, ticks_between);
+        hub.place(HERO, [100.0, 0.0]);
+        hub.tick();
+        hub.emit(&Step { n: 0, at: ORIGIN });
+        hub.emit(&Step { n: 1, at: [100.0, 0.0] });
+        hub.tick();
+        assert_eq!(heard(&mut hub, session), [1]);
+    }
+}

@@ -152,3 +152,37 @@ fn a_backlog_that_overflows_closes_the_session_rather_than_leave_a_gap() {
         assert_eq!(hub.closed(session).map(|closed| closed.code), code);
     }
 }
+
+#[test]
+fn a_link_that_is_ready_in_a_quiet_tick_has_had_its_break() {
+    for with_raw_state in [false, true] {
+        let config = Config::default().tick_rate(10).stall_limit(Duration::from_secs(2));
+        let (mut hub, session) = stalled(config);
+        // A snapshot leaves nothing waiting, so there is no frame to end the run of skips.
+        let wind_for = |hub: &mut Game, ticks| {
+            for n in 0..ticks {
+                hub.emit(&Wind { n });
+                hub.tick();
+            }
+        };
+        wind_for(&mut hub, 19);
+        hub.resume(session);
+        _ = if with_raw_state { hub.tick_with_state(|_, _| {}) } else { hub.tick() };
+        hub.stall(session);
+        wind_for(&mut hub, 19);
+        assert_eq!(hub.closed(session), None);
+        wind_for(&mut hub, 1);
+        assert_eq!(hub.closed(session).unwrap().code, CloseCode::STALLED);
+    }
+}
+
+#[test]
+fn what_a_leaver_abandons_is_in_the_next_report_and_no_other() {
+    let (mut hub, leaver) = stalled(Config::default());
+    news_for(&mut hub, 3);
+    hub.leave(leaver);
+    take_inputs(&mut hub);
+    let reports = [hub.tick(), hub.tick()];
+    assert_eq!(reports.map(|report| report.traffic.abandoned), [3, 0]);
+    assert_eq!(hub.stats().traffic.abandoned, 3);
+}

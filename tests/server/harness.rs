@@ -229,8 +229,11 @@ impl Peer {
     pub(crate) fn dial<Auth: Send + 'static>(acceptor: &Acceptor<Auth>, buffer: usize) -> Self {
         let (stream, server) = tokio::io::duplex(buffer);
         tokio::spawn(acceptor.serve(subs_runtime::tcp::link(server)));
-        let core = Player::builder().into_core();
-        Self { stream, core }
+        Self::over(stream)
+    }
+
+    pub(crate) fn over(stream: DuplexStream) -> Self {
+        Self { stream, core: Player::builder().into_core() }
     }
 
     pub(crate) async fn join(hub: &mut Game) -> Self {

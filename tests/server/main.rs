@@ -1,6 +1,7 @@
 //! A server among slow, broken and rude peers. Most tests script the peer, on tokio's paused clock.
 
 mod admission;
+mod close_race;
 mod closing;
 mod commands;
 mod config;

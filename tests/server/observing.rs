@@ -72,7 +72,13 @@ async fn the_round_trip_is_smoothed_and_ignores_false_answers_and_pauses() {
     advance(ms(15_000)).await;
     peer.send(&numbered(PONG, 3)).await;
     settle().await;
-    assert!(time() <= Some(ms(200)));
+    assert_eq!(time(), Some(ms(200)));
+
+    assert_eq!(peer.recv().await.unwrap(), numbered(PING, 4));
+    sleep(ms(600)).await;
+    peer.send(&numbered(PONG, 4)).await;
+    settle().await;
+    assert_eq!(time(), Some(ms(300)));
 }
 
 #[tokio::test(start_paused = true)]

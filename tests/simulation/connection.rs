@@ -264,29 +264,24 @@ impl Connection {
             }
         }
 
-        // Before a `KICK` of the hub's own, all that the hub has handed to the link has come or has
-        // been reported lost.
-        let by_the_hub =
-            [KICK_CODE, CloseCode::SHUTDOWN, CloseCode::STALLED, CloseCode::BACKLOG_OVERFLOW];
+        // Before a `KICK`, all that the hub has handed to the link has come or has been reported lost.
         if let Some((heard, CloseCause::Server, _)) = heard
             && !self.is_garbled
         {
             assert_eq!(heard, *code, "#{id}: the two ends disagree");
-            if by_the_hub.contains(code) {
-                assert_eq!(
-                    self.received + self.told_lost,
-                    traffic.delivered + traffic.lost,
-                    "#{id}: an event or its loss never came"
-                );
-                let is_cut_short = self.received < traffic.delivered;
-                assert!(self.is_harmed || !is_cut_short, "#{id}: a delivered event never came");
-                let is_owed = |serial: &u32| emitted[*serial as usize].is_reliable;
-                assert!(
-                    traffic.abandoned > 0 || is_cut_short || !self.to_come.iter().any(is_owed),
-                    "#{id}: a reliable event never came"
-                );
-                self.trace.count(Seen::ExactAtClose, true);
-            }
+            assert_eq!(
+                self.received + self.told_lost,
+                traffic.delivered + traffic.lost,
+                "#{id}: an event or its loss never came"
+            );
+            let is_cut_short = self.received < traffic.delivered;
+            assert!(self.is_harmed || !is_cut_short, "#{id}: a delivered event never came");
+            let is_owed = |serial: &u32| emitted[*serial as usize].is_reliable;
+            assert!(
+                traffic.abandoned > 0 || is_cut_short || !self.to_come.iter().any(is_owed),
+                "#{id}: a reliable event never came"
+            );
+            self.trace.count(Seen::ExactAtClose, true);
         }
         self.count_outcome(*code, stats);
     }

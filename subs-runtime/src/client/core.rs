@@ -122,7 +122,11 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
                 // The server's pings are the client's timer.
                 self.pings.ask(now);
             }
-            (Ok(FromServer::Pong(number)), Some(_)) => drop(self.pings.on_pong(number, now)),
+            (Ok(FromServer::Pong(number)), Some(_)) => {
+                if let Some(sample) = self.pings.on_pong(number, now) {
+                    self.pings.add_sample(sample);
+                }
+            }
         }
     }
 
@@ -259,8 +263,7 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
 
     /// Tells the client that its link has ended, and why.
     pub fn link_ended(&mut self, reason: &str) {
-        self.bye_due = false;
-        self.closed.get_or_insert_with(|| match self.server {
+        self.link_closed(match self.server {
             Some(_) => Closed::by_link(reason),
             None => Closed::by_link(format_args!(
                 "{reason}, before any answer: it may be no subs server, or speak another major version"
@@ -268,8 +271,6 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
         });
     }
 
-    /// The link has ended, and its own close said why.
-    #[cfg(feature = "tcp")]
     pub(super) fn link_closed(&mut self, closed: Closed) {
         self.bye_due = false;
         self.closed.get_or_insert(closed);

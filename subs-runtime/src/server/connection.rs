@@ -8,6 +8,7 @@ use std::future::poll_fn;
 use std::io;
 use std::pin::pin;
 use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
@@ -18,7 +19,8 @@ use crate::config::Config;
 use crate::link::{DatagramSender, Link, LinkReceiver, LinkSender, RecvError};
 use crate::shared::{Datagrams, Frame, Port};
 use crate::util::lock;
-use crate::wire::message::{self, FromClient, KICK, NUMBERED_LEN};
+use crate::wire::message::{self, KICK, NUMBERED_LEN};
+use crate::wire::server_side::{self, FromClient};
 use crate::wire::{CloseCause, CloseCode, Closed};
 
 /// How long a link is still read after a send has failed.
@@ -78,6 +80,10 @@ pub(super) fn ending_for(error: &RecvError, limit: usize) -> Closed {
         RecvError::Malformed(problem) => Closed::by_server(CloseCode::PROTOCOL_ERROR, problem),
         RecvError::Ended | RecvError::VersionMismatch | RecvError::Io(_) => Closed::by_link(error),
     }
+}
+
+pub(super) fn unknown_kind(kind: u8) -> Closed {
+    Closed::by_server(CloseCode::PROTOCOL_ERROR, format_args!("unknown message kind {kind}"))
 }
 
 /// Offers every datagram, starting at `first`, and gives how many were refused. The next tick
@@ -190,20 +196,32 @@ impl<Auth> Connection<Auth> {
             }
         };
         if closed.cause == CloseCause::Server {
-            // On a slow link, the rest of the time is for the frame in flight and the `KICK`.
-            let last_call = lock(&self.state).ended_at + self.config().close_timeout / 2;
-            while self.origin.elapsed() <= last_call
-                && let Some(frame) = self.port.shared.next_final_frame()
-            {
-                sender.send(frame.bytes()).await?;
-            }
-            if let Some(losses) = self.port.shared.cut_final_frames() {
-                sender.send(losses.bytes()).await?;
-            }
+            self.write_last_frames(sender).await?;
             sender.send(&message::close(KICK, &closed)).await?;
         }
         sender.close(closed.code, closed.wire_reason()).await;
         Ok(())
+    }
+
+    /// Sends all that the hub has counted as delivered or lost, or else its count.
+    async fn write_last_frames(&self, sender: &mut impl LinkSender) -> io::Result<()> {
+        let Port { hub, shared, .. } = &self.port;
+        hub.running_tick.ended().await;
+        let waiting = shared.poll_frame(&Context::from_waker(Waker::noop()));
+        if let Poll::Ready(frame) = waiting {
+            sender.send(frame.bytes()).await?;
+        }
+        // On a slow link, the rest of the time is for the frame in flight and the `KICK`.
+        let last_call = lock(&self.state).ended_at + self.config().close_timeout / 2;
+        while self.origin.elapsed() <= last_call
+            && let Some(frame) = shared.next_final_frame()
+        {
+            sender.send(frame.bytes()).await?;
+        }
+        match shared.last_losses() {
+            0 => Ok(()),
+            count => sender.send(&server_side::losses(hub.tick.load(Relaxed), count)).await,
+        }
     }
 
     /// Needs no waker for the state: whoever changes that is in this task, and nudges it.
@@ -288,7 +306,7 @@ impl<Auth> Connection<Auth> {
                 }
             }),
             FromClient::Pong(number) => self.update(|liveness, now| {
-                let asked_for = liveness.pings.on_pong(number, now);
+                let asked_for = liveness.on_pong(number, now);
                 liveness.pings.round_trip().inspect(|&time| self.port.shared.set_round_trip(time));
                 if asked_for && is_bare { Ok(()) } else { charge(liveness, now) }
             }),
@@ -306,6 +324,7 @@ impl<Auth> Connection<Auth> {
                 Ok(())
             }
             FromClient::Bye(closed) => Err(closed),
+            FromClient::Unknown(kind) => Err(unknown_kind(kind)),
             FromClient::Hello { .. } => {
                 Err(Closed::by_server(CloseCode::PROTOCOL_ERROR, "a second HELLO"))
             }

@@ -11,10 +11,11 @@ use std::task::Poll;
 
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::connection::{self, ending_for};
+use super::connection::{self, ending_for, unknown_kind};
 use crate::link::{DatagramSender, Link, LinkReceiver, LinkSender};
 use crate::shared::{Acceptor, Applicant, HubShared, Port, Refusal};
-use crate::wire::message::{self, FromClient, KICK};
+use crate::wire::message::{self, KICK};
+use crate::wire::server_side::FromClient;
 use crate::wire::{CloseCause, CloseCode, Closed, Malformed};
 
 /// Why a connection did not become a session.
@@ -44,8 +45,8 @@ impl<Auth> HandshakePermit<Auth> {
     /// counted apart, or a crowd that is being turned away would keep everyone else out.
     fn take(hub: &Arc<HubShared<Auth>>) -> Option<Self> {
         let one_more = |count| (count < hub.config.max_handshakes).then_some(count + 1);
-        let busy = (hub.handshakes.try_update(Relaxed, Relaxed, one_more)).is_err();
-        if busy && (hub.turning_away.try_update(Relaxed, Relaxed, one_more)).is_err() {
+        let busy = (hub.handshakes.unfinished.try_update(Relaxed, Relaxed, one_more)).is_err();
+        if busy && (hub.handshakes.turning_away.try_update(Relaxed, Relaxed, one_more)).is_err() {
             hub.count_failed_handshake(CloseCode::SERVER_BUSY);
             return None;
         }
@@ -55,7 +56,8 @@ impl<Auth> HandshakePermit<Auth> {
 
 impl<Auth> Drop for HandshakePermit<Auth> {
     fn drop(&mut self) {
-        let count = if self.busy { &self.hub.turning_away } else { &self.hub.handshakes };
+        let handshakes = &self.hub.handshakes;
+        let count = if self.busy { &handshakes.turning_away } else { &handshakes.unfinished };
         count.fetch_sub(1, Relaxed);
         if let Some(code) = self.failure {
             self.hub.count_failed_handshake(code);
@@ -147,6 +149,7 @@ impl<Auth: Send + 'static> Acceptor<Auth> {
         let message = receiver.recv(limit).await.map_err(|error| ending_for(&error, limit))?;
         let token = match FromClient::read(message) {
             Ok(FromClient::Hello { token }) => token.to_vec(),
+            Ok(FromClient::Unknown(kind)) => return Err(unknown_kind(kind).into()),
             Ok(_) => {
                 return Err(Closed::by_server(
                     CloseCode::PROTOCOL_ERROR,

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use crate::config::Config;
-use crate::shared::message_cost;
+use crate::shared::input_queue::message_cost;
 use crate::util::RateLimit;
 use crate::wire::ping::Pings;
 use crate::wire::{CloseCode, Closed};
@@ -46,6 +46,8 @@ fn bytes_in(span: Duration, config: &Config) -> u64 {
 pub(super) struct Liveness {
     pub pings: Pings,
     next_ping: Duration,
+    /// When the link was last read again after a pause.
+    excused_at: Option<Duration>,
     /// When each unacknowledged frame was sent, oldest first.
     unacknowledged: VecDeque<Duration>,
     acknowledged: u32,
@@ -98,7 +100,7 @@ impl Liveness {
     /// What a client sent while its link was not read arrives in one burst, and late.
     fn excuse_unread(&mut self, config: &Config, span: Duration, now: Duration) {
         self.unread.earn(config, span, now);
-        self.pings.forgive(now);
+        self.excused_at = Some(now);
     }
 
     /// Call this as a message comes. A live client answers a ping in each interval, so a longer
@@ -110,6 +112,18 @@ impl Liveness {
             let most = bytes_in(config.silence_limit, config);
             self.unheard.bytes = self.unheard.bytes.min(most);
         }
+    }
+
+    /// Takes a `PONG`, and tells whether it answers our ping.
+    pub(super) fn on_pong(&mut self, number: u32, now: Duration) -> bool {
+        let Some(sample) = self.pings.on_pong(number, now) else {
+            return false;
+        };
+        // Of a ping from before a pause, nothing says how much of its time was the link's.
+        if self.excused_at.is_none_or(|at| at <= now - sample) {
+            self.pings.add_sample(sample);
+        }
+        true
     }
 
     /// Takes an `ACK`, and tells whether it acknowledged anything new.
@@ -176,9 +190,7 @@ impl Liveness {
         if now >= self.next_ping {
             self.pings.ask(now);
             // The answer waits unread, and the client must not take that for a dead server.
-            if self.held_since.is_some() {
-                self.pings.repeat();
-            }
+            self.pings.ping_due |= self.held_since.is_some();
             self.next_ping = now + PING_INTERVAL.min(config.silence_limit / 4);
         }
         self.judge(config, now);

@@ -3,8 +3,8 @@
 /// One tick's datagrams for one session, end to end.
 #[derive(Default)]
 pub(crate) struct Datagrams {
-    bytes: Vec<u8>,
-    ends: Vec<usize>,
+    pub(super) bytes: Vec<u8>,
+    pub(super) ends: Vec<usize>,
 }
 
 impl Datagrams {
@@ -15,11 +15,6 @@ impl Datagrams {
     pub(crate) fn clear(&mut self) {
         self.bytes.clear();
         self.ends.clear();
-    }
-
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &[u8]> {
-        let starts = std::iter::once(&0).chain(&self.ends);
-        starts.zip(&self.ends).map(|(&start, &end)| &self.bytes[start..end])
     }
 
     /// Adds the datagram that `write` appends.

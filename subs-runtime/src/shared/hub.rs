@@ -1,14 +1,17 @@
 //! What the hub and all its links share: session ids, and the queue of inputs.
 
 use std::net::SocketAddr;
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::admission::Refusal;
 use super::frame_slots::FrameSlots;
+#[cfg(feature = "tcp")]
+use super::handshakes::Handshakes;
 use super::input_queue::{InputQueue, LinkEvent, message_cost};
+use super::running_tick::RunningTick;
 use super::session::SessionShared;
 use super::shutdown::{LinkCount, LinkGuard, Shutdown};
 use crate::config::Config;
@@ -21,17 +24,17 @@ pub(crate) struct HubShared<Auth> {
     catalog: String,
     /// The tick that is being built.
     pub tick: AtomicU64,
-    pub handshakes: AtomicUsize,
-    /// Connections that are being told that there are too many handshakes.
-    pub turning_away: AtomicUsize,
+    pub running_tick: RunningTick,
+    #[cfg(feature = "tcp")]
+    pub handshakes: Handshakes,
     pub failed_handshakes: AtomicU64,
     pub failed_accepts: AtomicU64,
     links: Arc<LinkCount>,
-    registry: Mutex<Registry<Auth>>,
+    pub(super) registry: Mutex<Registry<Auth>>,
 }
 
-struct Registry<Auth> {
-    queue: InputQueue<Auth>,
+pub(super) struct Registry<Auth> {
+    pub queue: InputQueue<Auth>,
     /// The next id for each slot that has been given up.
     free: Vec<SessionId>,
     slots: usize,
@@ -43,10 +46,11 @@ impl<Auth> HubShared<Auth> {
     pub(crate) fn new(config: Config, catalog: String) -> Self {
         Self {
             tick: AtomicU64::new(config.first_tick),
+            running_tick: RunningTick::default(),
             config,
             catalog,
-            handshakes: AtomicUsize::new(0),
-            turning_away: AtomicUsize::new(0),
+            #[cfg(feature = "tcp")]
+            handshakes: Handshakes::default(),
             failed_handshakes: AtomicU64::new(0),
             failed_accepts: AtomicU64::new(0),
             links: Arc::default(),
@@ -89,12 +93,6 @@ impl<Auth> HubShared<Auth> {
             auth,
         });
         Ok((shared, self.links.enter()))
-    }
-
-    pub(crate) fn count_failed_handshake(&self, code: CloseCode) {
-        self.failed_handshakes.fetch_add(1, Relaxed);
-        let queue = &mut lock(&self.registry).queue;
-        *queue.failed_handshakes.entry(code.get()).or_default() += 1;
     }
 
     pub(super) fn welcome(&self, session: SessionId) -> Vec<u8> {

@@ -10,9 +10,14 @@ mod datagrams;
 mod final_frames;
 mod frame;
 mod frame_slots;
+#[cfg(feature = "tcp")]
+mod handshakes;
 mod hub;
-mod input_queue;
+pub(crate) mod input_queue;
 mod port;
+mod running_tick;
+#[cfg(feature = "tcp")]
+mod server_side;
 mod session;
 mod shutdown;
 
@@ -23,7 +28,7 @@ pub(crate) use final_frames::FinalFrames;
 pub(crate) use frame::Frame;
 pub(crate) use frame_slots::{Extent, FrameSlots};
 pub(crate) use hub::HubShared;
-pub(crate) use input_queue::{InputQueue, LinkEvent, message_cost};
+pub(crate) use input_queue::{InputQueue, LinkEvent};
 pub use port::Port;
 pub(crate) use session::SessionShared;
 pub use shutdown::Shutdown;

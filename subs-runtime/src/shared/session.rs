@@ -23,22 +23,23 @@ pub(crate) struct SessionShared {
     pub frame_slots: Arc<FrameSlots>,
     /// By the link's clock, it has been unable to take a frame for the stall limit.
     overdue: AtomicBool,
-
-    control: Mutex<Control>,
-    round_trip_nanos: AtomicU64,
+    /// Lost events that no frame has told of. If the link closes the session, it tells of them.
+    pub(super) untold_losses: AtomicU64,
+    pub(super) control: Mutex<Control>,
+    pub(super) round_trip_nanos: AtomicU64,
     datagrams_refused: AtomicU64,
     /// The cost of this session's messages that wait for `next_input`.
-    queued: AtomicUsize,
+    pub(super) queued: AtomicUsize,
 }
 
 /// What must reach the link even while it is blocked in a send.
 #[derive(Default)]
-struct Control {
+pub(super) struct Control {
     datagrams: Datagrams,
     closed: Option<Closed>,
-    final_frames: FinalFrames,
+    pub(super) final_frames: FinalFrames,
     waker: Option<Waker>,
-    queue_waker: Option<Waker>,
+    pub(super) queue_waker: Option<Waker>,
 }
 
 /// The hub's side.
@@ -53,7 +54,7 @@ impl SessionShared {
             has_datagrams,
             frame_slots,
             overdue: AtomicBool::new(false),
-
+            untold_losses: AtomicU64::new(0),
             control: Mutex::default(),
             round_trip_nanos: AtomicU64::new(NO_ROUND_TRIP),
             datagrams_refused: AtomicU64::new(0),
@@ -64,6 +65,16 @@ impl SessionShared {
     #[inline]
     pub(crate) fn is_ready(&self) -> bool {
         self.frame_slots.ready() & bit(self.session.slot()) != 0
+    }
+
+    /// Whether the link has stopped taking frames for good.
+    #[inline]
+    pub(crate) fn is_closing(&self) -> bool {
+        self.frame_slots.is_closing(self.session.slot())
+    }
+
+    pub(crate) fn set_untold_losses(&self, count: u64) {
+        self.untold_losses.store(count, Relaxed);
     }
 
     pub(crate) fn is_overdue(&self) -> bool {
@@ -124,12 +135,7 @@ impl SessionShared {
     }
 
     pub(crate) fn next_final_frame(&self) -> Option<Frame> {
-        lock(&self.control).final_frames.next_frame()
-    }
-
-    #[cfg(feature = "tcp")]
-    pub(crate) fn cut_final_frames(&self) -> Option<Frame> {
-        lock(&self.control).final_frames.cut_short()
+        lock(&self.control).final_frames.pop_front().map(|(frame, _)| frame)
     }
 
     /// Swaps this tick's datagrams into the empty `datagrams`, and is ready once the hub has closed
@@ -161,10 +167,6 @@ impl SessionShared {
         self.overdue.store(overdue, Relaxed);
     }
 
-    pub(crate) fn set_round_trip(&self, round_trip: Duration) {
-        self.round_trip_nanos.store(round_trip.as_nanos() as u64, Relaxed);
-    }
-
     pub(crate) fn count_refused_datagrams(&self, count: usize) {
         if count > 0 {
             self.datagrams_refused.fetch_add(count as u64, Relaxed);
@@ -173,14 +175,5 @@ impl SessionShared {
 
     pub(super) fn enqueue(&self, cost: usize) {
         self.queued.fetch_add(cost, SeqCst);
-    }
-
-    /// Ready while the game has taken enough of this session's commands for more to be read.
-    pub(crate) fn poll_queue_room(&self, context: &Context<'_>, limit: usize) -> Poll<()> {
-        let has_room = || self.queued.load(SeqCst) < limit;
-        if !has_room() {
-            register(&mut lock(&self.control).queue_waker, context.waker());
-        }
-        if has_room() { Poll::Ready(()) } else { Poll::Pending }
     }
 }

@@ -64,7 +64,8 @@ pub struct TickReport {
     pub emitted: u64,
     /// Events dropped before routing; [`Hub::drop_stats`](crate::Hub::drop_stats) says why.
     pub dropped: u64,
-    /// What went out, to all sessions together.
+    /// What went out, to all sessions together. It includes the events abandoned by sessions that
+    /// have left since the last tick, so the reports sum to [`HubStats::traffic`].
     pub traffic: Traffic,
 }
 

@@ -14,7 +14,7 @@ use crate::hub::{Hub, NetId};
 use crate::schema::{Contains, EventSet, NoCommands, ToServer};
 use crate::shared::{Datagrams, Port};
 use crate::util::lock;
-use crate::wire::message::FromClient;
+use crate::wire::message::COMMANDS;
 use crate::wire::{CloseCode, Closed, SessionId};
 
 /// A real [`Hub`], to which it derefs, whose clients take each frame and acknowledge it at once.
@@ -231,9 +231,7 @@ impl<Events: EventSet, Commands: EventSet, Auth: Send + 'static, Game>
         let now = Duration::from_secs(hub.current_tick() - config.first_tick)
             / u32::from(config.tick_rate);
         while let Some(message) = client.core.next_message() {
-            if let (Ok(FromClient::Commands(commands)), Some(port)) =
-                (FromClient::read(message), &lock(&client.link.0).port)
-            {
+            if let ([COMMANDS, commands @ ..], Some(port)) = (message, &lock(&client.link.0).port) {
                 port.post_commands(commands, now);
             }
         }

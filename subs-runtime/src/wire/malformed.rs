@@ -13,8 +13,6 @@ pub(crate) enum Malformed {
     Invalid(&'static str),
     #[error("a block of kind {0} is out of place")]
     OutOfPlace(u8),
-    #[error("unknown message kind {0}")]
-    UnknownKind(u8),
     #[error("the peer speaks protocol version {0}, not {ours}", ours = MAJOR)]
     Major(u8),
 }

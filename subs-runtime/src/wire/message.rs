@@ -6,11 +6,10 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 use super::close::MAX_REASON_BYTES;
 use super::version::{MAJOR, MINOR};
 use super::{CloseCause, CloseCode, Closed, Malformed, block};
-use crate::codec::varint;
 
-const MAGIC: [u8; 4] = *b"subs";
+pub(super) const MAGIC: [u8; 4] = *b"subs";
 
-const HELLO: u8 = 1;
+pub(super) const HELLO: u8 = 1;
 const WELCOME: u8 = 2;
 pub(crate) const TICK: u8 = 3;
 pub(crate) const DATAGRAM: u8 = 4;
@@ -30,10 +29,10 @@ pub(crate) const MAX_CLOSE_LEN: usize = 1 + size_of::<U16>() + MAX_REASON_BYTES;
 
 #[derive(FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
 #[repr(C)]
-struct Hello {
-    magic: [u8; 4],
-    major: u8,
-    minor: u8,
+pub(super) struct Hello {
+    pub magic: [u8; 4],
+    pub major: u8,
+    pub minor: u8,
 }
 
 /// The fixed part of `WELCOME`.
@@ -45,18 +44,6 @@ pub(crate) struct Welcome {
     pub tick_rate: U16,
     pub max_message_bytes: U32,
     pub max_frame_bytes: U32,
-}
-
-pub(crate) enum FromClient<'a> {
-    Hello {
-        token: &'a [u8],
-    },
-    Commands(&'a [u8]),
-    /// How many frames the client has had in all, modulo 2^32.
-    Ack(u32),
-    Ping(u32),
-    Pong(u32),
-    Bye(Closed),
 }
 
 pub(crate) enum FromServer<'a> {
@@ -79,28 +66,6 @@ pub(crate) enum FromServer<'a> {
     Unknown,
 }
 
-impl<'a> FromClient<'a> {
-    pub(crate) fn read(message: &'a [u8]) -> Result<Self, Malformed> {
-        let (&kind, body) = message.split_first().ok_or(Malformed::Empty)?;
-        Ok(match kind {
-            HELLO => {
-                let (hello, token) = fixed::<Hello>(body, "HELLO")?;
-                if hello.magic != MAGIC {
-                    return Err(Malformed::Invalid("HELLO's magic"));
-                }
-                check_major(hello.major)?;
-                Self::Hello { token }
-            }
-            COMMANDS => Self::Commands(body),
-            ACK => Self::Ack(number(body, "ACK")?.0),
-            PING => Self::Ping(number(body, "PING")?.0),
-            PONG => Self::Pong(number(body, "PONG")?.0),
-            BYE => Self::Bye(read_close(body, CloseCause::Client, "BYE")?),
-            unknown => return Err(Malformed::UnknownKind(unknown)),
-        })
-    }
-}
-
 impl<'a> FromServer<'a> {
     pub(crate) fn read(message: &'a [u8]) -> Result<Self, Malformed> {
         let (&kind, body) = message.split_first().ok_or(Malformed::Empty)?;
@@ -113,20 +78,26 @@ impl<'a> FromServer<'a> {
             PING => Self::Ping(number(body, "PING")?.0),
             PONG => Self::Pong(number(body, "PONG")?.0),
             KICK => Self::Kick(read_close(body, CloseCause::Server, "KICK")?),
+            HELLO | COMMANDS | ACK | BYE => {
+                return Err(Malformed::Invalid("a client's kind of message from a server"));
+            }
             _ => Self::Unknown,
         })
     }
 }
 
-fn fixed<'a, T: FromBytes>(body: &'a [u8], name: &'static str) -> Result<(T, &'a [u8]), Malformed> {
+pub(super) fn fixed<'a, T: FromBytes>(
+    body: &'a [u8],
+    name: &'static str,
+) -> Result<(T, &'a [u8]), Malformed> {
     T::read_from_prefix(body).map_err(|_| Malformed::Truncated(name))
 }
 
-fn number<'a>(body: &'a [u8], name: &'static str) -> Result<(u32, &'a [u8]), Malformed> {
+pub(super) fn number<'a>(body: &'a [u8], name: &'static str) -> Result<(u32, &'a [u8]), Malformed> {
     fixed::<U32>(body, name).map(|(number, rest)| (number.get(), rest))
 }
 
-fn check_major(major: u8) -> Result<(), Malformed> {
+pub(super) fn check_major(major: u8) -> Result<(), Malformed> {
     if major == MAJOR { Ok(()) } else { Err(Malformed::Major(major)) }
 }
 
@@ -151,7 +122,11 @@ fn read_welcome(body: &[u8]) -> Result<FromServer<'_>, Malformed> {
     Ok(FromServer::Welcome { welcome, catalog })
 }
 
-fn read_close(body: &[u8], cause: CloseCause, name: &'static str) -> Result<Closed, Malformed> {
+pub(super) fn read_close(
+    body: &[u8],
+    cause: CloseCause,
+    name: &'static str,
+) -> Result<Closed, Malformed> {
     let (code, reason) = fixed::<U16>(body, name)?;
     let code = CloseCode::new(code.get()).ok_or(Malformed::Invalid("the close code"))?;
     let reason = str::from_utf8(reason)
@@ -180,12 +155,4 @@ pub(crate) fn numbered(kind: u8, number: u32) -> [u8; NUMBERED_LEN] {
 /// A `KICK` or a `BYE`.
 pub(crate) fn close(kind: u8, closed: &Closed) -> Vec<u8> {
     [&[kind][..], &closed.code.get().to_le_bytes(), closed.wire_reason().as_bytes()].concat()
-}
-
-/// A `TICK` that only counts lost events.
-pub(crate) fn losses(tick: u64, count: u64) -> Vec<u8> {
-    let header = block::header(block::LOST, varint::len(count));
-    let mut frame = [&numbered(TICK, tick as u32)[..], &header].concat();
-    varint::write(&mut frame, count);
-    frame
 }

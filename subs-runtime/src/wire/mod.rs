@@ -6,6 +6,8 @@ mod holes;
 mod malformed;
 pub(crate) mod message;
 pub(crate) mod ping;
+#[cfg(feature = "tcp")]
+pub(crate) mod server_side;
 mod session_id;
 pub(crate) mod version;
 

@@ -8,7 +8,8 @@ use super::message::{self, NUMBERED_LEN, PING, PONG};
 pub(crate) struct Pings {
     /// The number of the latest ping.
     number: u32,
-    ping_due: bool,
+    /// Whether it is to be sent, or sent again.
+    pub ping_due: bool,
     pong_due: Option<u32>,
     /// When the unanswered ping was asked for.
     asked_at: Option<Duration>,
@@ -25,30 +26,19 @@ impl Pings {
         }
     }
 
-    /// Queues the unanswered ping again.
-    #[cfg(feature = "tcp")]
-    pub(crate) fn repeat(&mut self) {
-        self.ping_due |= self.asked_at.is_some();
-    }
-
     pub(crate) fn on_ping(&mut self, number: u32) {
         self.pong_due = Some(number);
     }
 
-    /// Tells whether the pong answers our ping.
-    pub(crate) fn on_pong(&mut self, number: u32, now: Duration) -> bool {
-        let Some(asked_at) = self.asked_at.take_if(|_| number == self.number) else {
-            return false;
-        };
-        let sample = now.saturating_sub(asked_at);
-        // Samples are a second apart, so they weigh more than TCP's eighth.
-        self.round_trip = Some(self.round_trip.map_or(sample, |known| (known * 3 + sample) / 4));
-        true
+    /// The round trip of our ping, if the pong answers it.
+    pub(crate) fn on_pong(&mut self, number: u32, now: Duration) -> Option<Duration> {
+        let asked_at = self.asked_at.take_if(|_| number == self.number)?;
+        Some(now.saturating_sub(asked_at))
     }
 
-    /// Keeps a pause of this process out of the next sample.
-    pub(crate) fn forgive(&mut self, now: Duration) {
-        self.asked_at = self.asked_at.map(|_| now);
+    pub(crate) fn add_sample(&mut self, sample: Duration) {
+        // Samples are a second apart, so they weigh more than TCP's eighth.
+        self.round_trip = Some(self.round_trip.map_or(sample, |known| (known * 3 + sample) / 4));
     }
 
     pub(crate) fn next_message(&mut self) -> Option<[u8; NUMBERED_LEN]> {

@@ -170,7 +170,7 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
         let session = self.state.sessions.get_mut(id)?;
         let abandoned = session.outbox.abandon();
         session.outbox.traffic.abandoned += abandoned;
-        self.state.metrics.hub.traffic.abandoned += abandoned;
+        self.state.count_abandoned(abandoned);
         let stats = self.state.sessions.stats(id)?;
         self.state.views.remove(id);
         self.state.sessions.remove(id);

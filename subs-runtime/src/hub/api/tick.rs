@@ -16,7 +16,9 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
         for (worker, batch) in self.workers.values().zip(&mut self.state.batches) {
             worker.take_into(batch);
         }
+        let running = self.shared.running_tick.start();
         let report = self.state.run_tick(&self.shared.config);
+        drop(running);
         for (worker, batch) in self.workers.values().zip(&mut self.state.batches) {
             worker.give_back(batch);
         }

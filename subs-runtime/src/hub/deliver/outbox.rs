@@ -72,7 +72,7 @@ impl Outbox {
     }
 
     /// Whether it is open and up to date, so that only new events or state can give it work. One
-    /// that was skipped is not, until a frame from here has ended its run of skips.
+    /// that was skipped is not, until its link has been found ready.
     pub(super) fn is_settled(&self) -> bool {
         self.is_open() && !self.behind && self.skips_in_a_row == 0
     }
@@ -90,65 +90,55 @@ impl Outbox {
             return;
         }
         let (fresh, snapshots) = context.events.split(heard);
-
-        if self.behind && !self.expire(context, fresh, &mut scratch.counters) {
-            snapshots
-                .iter()
-                .for_each(|&event| scratch.counters.count_lost(context.events.kind_of(event)));
-            scratch.counters.count(&mut self.traffic, |traffic| {
-                traffic.snapshots_cut += snapshots.len() as u64
-            });
+        let counters = &mut scratch.counters;
+        if self.shared.is_closing() || self.behind && !self.expire(context, counters) {
+            self.abandon_with(fresh, counters);
+            snapshots.iter().for_each(|&event| counters.count_lost(context.events.kind_of(event)));
+            let cut = snapshots.len() as u64;
+            counters.count(&mut self.traffic, |traffic| traffic.snapshots_cut += cut);
         } else {
             if !snapshots.is_empty() {
                 let (rotation, traffic) = (&mut self.snapshot_rotation, &mut self.traffic);
-                scratch.snapshots.choose(
-                    context,
-                    snapshots,
-                    rotation,
-                    &self.shared,
-                    traffic,
-                    &mut scratch.counters,
-                );
+                let shared = &self.shared;
+                scratch.snapshots.choose(context, snapshots, rotation, shared, traffic, counters);
             }
-            if !fresh.is_empty()
+            let has_news = !fresh.is_empty()
                 || self.behind
                 || state.needs_attention()
-                || scratch.snapshots.block_len() > 0
-            {
-                let state = match state {
-                    RawState::Written(state) => Some(state),
-                    RawState::NotAsked => self.shared.is_ready().then_some(&[][..]),
-                    RawState::Skipped => None,
-                };
-                match state {
-                    Some(state) => self.send(context, index, fresh, state, scratch),
-                    None => self.skip(context, fresh, scratch),
-                }
+                || scratch.snapshots.block_len() > 0;
+            let state = match state {
+                RawState::Written(state) => Some(state),
+                RawState::NotAsked => self.shared.is_ready().then_some(&[][..]),
+                RawState::Skipped => None,
+            };
+            match (state, has_news) {
+                (Some(state), true) => self.send(context, index, fresh, state, scratch),
+                (Some(_), false) => self.skips_in_a_row = 0,
+                (None, true) => self.skip(context, fresh, scratch),
+                (None, false) => {}
             }
         }
+        self.share_losses();
         if let Phase::Kicked(_) = self.phase {
             scratch.kicked.push(index);
         }
     }
 
+    fn share_losses(&self) {
+        if let Some(pending) = &self.pending {
+            self.shared.set_untold_losses(pending.untold());
+        }
+    }
+
     /// Lets go of what has left the log, and tells whether the session has survived that.
-    fn expire(
-        &mut self,
-        context: &TickContext<'_>,
-        fresh: &[u32],
-        counters: &mut ShardCounters,
-    ) -> bool {
+    fn expire(&mut self, context: &TickContext<'_>, counters: &mut ShardCounters) -> bool {
         let overflowed = self
             .pending
             .as_mut()
             .is_some_and(|pending| pending.expire(context, &mut self.traffic, counters).is_err());
         if overflowed {
-            self.give_up(
-                CloseCode::BACKLOG_OVERFLOW,
-                "too many reliable events were waiting",
-                fresh,
-                counters,
-            );
+            let reason = "too many reliable events were waiting";
+            self.kick(Closed::by_server(CloseCode::BACKLOG_OVERFLOW, reason));
         }
         !overflowed
     }
@@ -221,25 +211,19 @@ impl Outbox {
         self.skips_in_a_row += 1;
         // Ticks alone would blame a client for a burst of catch-up ticks; a clock alone, for a pause.
         if self.skips_in_a_row >= context.stall_ticks && self.shared.is_overdue() {
-            self.give_up(CloseCode::STALLED, "too slow to keep up", &[], &mut scratch.counters);
+            self.abandon_with(&[], &mut scratch.counters);
+            self.kick(Closed::by_server(CloseCode::STALLED, "too slow to keep up"));
         }
     }
 
-    /// Closes a session that could not take what waits for it, nor `fresh`.
+    /// Gives up all that waits, and `fresh` with it.
     #[cold]
-    fn give_up(
-        &mut self,
-        code: CloseCode,
-        reason: &str,
-        fresh: &[u32],
-        counters: &mut ShardCounters,
-    ) {
+    fn abandon_with(&mut self, fresh: &[u32], counters: &mut ShardCounters) {
         let abandoned = self.abandon() + fresh.len() as u64;
         counters.count(&mut self.traffic, |traffic| {
             traffic.routed += fresh.len() as u64;
             traffic.abandoned += abandoned;
         });
-        self.kick(Closed::by_server(code, reason));
     }
 
     /// Hands the link all that waits, as frames, so that closing needs no further tick.
@@ -253,13 +237,13 @@ impl Outbox {
         let budget = (context.log.depth() as usize)
             .saturating_mul(cap)
             .saturating_add(context.config.max_backlog_bytes);
-        let (mut frames, mut writer) = (FinalFrames::new(context.tick), FrameWriter::default());
+        let (mut frames, mut writer) = (FinalFrames::new(), FrameWriter::default());
         let owed = |outbox: &Self| outbox.pending.as_deref().map_or(0, PendingEvents::owed);
-        while self.behind && writer.end < budget {
+        while self.behind && writer.end < budget && !self.shared.is_closing() {
             let before = owed(self);
             writer.start_frame(context.tick);
             self.write_past(context, &mut writer, &[], cap, counters);
-            frames.push(writer.copy_of_frame(), before - owed(self));
+            frames.push_back((writer.copy_of_frame(), before - owed(self)));
         }
         let abandoned = self.abandon();
         counters.count(&mut self.traffic, |traffic| {
@@ -267,6 +251,7 @@ impl Outbox {
             traffic.frames += frames.len() as u64;
             traffic.bytes += writer.end as u64;
         });
+        self.share_losses();
         (self.pending, self.behind) = (None, false);
         self.shared.close(*closed, frames);
     }

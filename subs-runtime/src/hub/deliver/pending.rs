@@ -63,6 +63,10 @@ impl PendingEvents {
         self.waiting() as u64 + self.untold
     }
 
+    pub(super) fn untold(&self) -> u64 {
+        self.untold
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.owed() == 0
     }

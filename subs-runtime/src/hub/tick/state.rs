@@ -34,6 +34,8 @@ pub(crate) struct TickState {
     finished: Vec<u8>,
     routes: Routes,
     shards: Vec<Shard>,
+    /// Events abandoned since the last tick, which the next report includes.
+    abandoned: u64,
 }
 
 impl TickState {
@@ -57,6 +59,7 @@ impl TickState {
             log: Log::new(config.log_ticks),
             routes: Routes::default(),
             shards: vec![Shard::default()],
+            abandoned: 0,
         }
     }
 
@@ -64,6 +67,12 @@ impl TickState {
     pub(crate) fn admit(&mut self, shared: Arc<SessionShared>) {
         self.views.admit(shared.session);
         self.sessions.admit(shared);
+    }
+
+    /// Counts events that were waiting for a session when it left.
+    pub(crate) fn count_abandoned(&mut self, events: u64) {
+        self.metrics.hub.traffic.abandoned += events;
+        self.abandoned += events;
     }
 
     pub(crate) fn run_tick(&mut self, config: &Config) -> TickReport {
@@ -84,10 +93,11 @@ impl TickState {
         if self.routes.has_sources() || self.entities.any_despawned() {
             self.views.catch_up(&self.entities);
         }
-        let traffic = self.deliver(config);
+        let mut traffic = self.deliver(config);
 
         let totals = &mut self.metrics.hub;
         totals.traffic.add(&traffic);
+        traffic.abandoned += std::mem::take(&mut self.abandoned);
         totals.state_overflows += self.raw_states.overflows;
         let (emitted, dropped) = (totals.emitted - before.emitted, totals.dropped - before.dropped);
         let report = TickReport { tick: self.tick, emitted, dropped, traffic };

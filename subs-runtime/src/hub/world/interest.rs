@@ -61,7 +61,8 @@ impl Interest {
     /// Sees the points within `radius` of `entity`, in the entity's space.
     ///
     /// It sees nothing until the entity has a position, and keeps the last viewpoint once the
-    /// entity is despawned.
+    /// entity is despawned. It follows the id: once another entity is placed under it, as at a
+    /// respawn, the view moves there.
     pub fn follow(entity: EntityId, radius: f32) -> Self {
         Self { sight: Sight::Seeking, radius, followed: entity, ..Self::default() }
     }

@@ -51,7 +51,7 @@ pub async fn listen_with<Auth: Send + 'static>(
         let EndpointGuard(endpoint) = &guard;
         let (lobby, config) = (&acceptor.hub, &acceptor.hub.config);
         while let Some(incoming) = endpoint.accept().await {
-            let busy = lobby.handshakes.load(Relaxed) > config.max_handshakes / 2;
+            let busy = lobby.handshakes.unfinished.load(Relaxed) > config.max_handshakes / 2;
             // A peer can keep QUIC open after a failed handshake, so connections have a limit too.
             if endpoint.open_connections() >= config.max_sessions + 4 * config.max_handshakes {
                 lobby.count_failed_handshake(CloseCode::SERVER_BUSY);
