@@ -2,6 +2,7 @@ import type { Catalog } from "./catalog/layout.js";
 import { parseCatalog } from "./catalog/parse.js";
 import { Connection, type Dial, type Welcome } from "./connection.js";
 import { dialsFor } from "./dial.js";
+import type { Transport } from "./link/link.js";
 import { Listeners, type Unsubscribe } from "./listeners.js";
 import { type Limits, limitsOf, type Options, type Target } from "./options.js";
 import { emptyStats, type Stats } from "./stats.js";
@@ -64,6 +65,7 @@ export class Client<Events = Untyped, Commands = Untyped> {
   readonly #losses: Listeners<[number, number]> = new Listeners();
   readonly #states: Listeners<[Uint8Array, number]> = new Listeners();
   #paused: boolean = false;
+  #preferred: Transport = "webtransport";
   #run: Run | undefined;
   #connection: Connection | undefined;
 
@@ -186,7 +188,7 @@ export class Client<Events = Untyped, Commands = Untyped> {
     }
     if (this.#run !== run) return;
     try {
-      this.#dial(run, ...dialsFor(target, this.#options, this.#limits));
+      this.#dial(run, ...dialsFor(target, this.#options, this.#limits, this.#preferred));
     } catch (error) {
       this.#abandon(run, error);
     }
@@ -194,11 +196,16 @@ export class Client<Events = Untyped, Commands = Untyped> {
 
   #dial(run: Run, dial: Dial, fallback?: Dial): void {
     let welcomedAt: number | undefined;
+    let transport: Transport | undefined;
     const closed = (close: Close): void => {
       this.#connection = undefined;
       const unreachable =
         close.by === "link" ||
         (close.by === "client" && close.code === CloseCode.HANDSHAKE_TIMEOUT);
+      // Safari's stream stops after 16 MiB, and would again. That looks like any other dead link.
+      const died =
+        close.by === "link" || (close.by === "client" && close.code === CloseCode.SILENT);
+      if (transport === "webtransport" && died && this.#run === run) this.#preferred = "websocket";
       if (welcomedAt !== undefined && performance.now() - welcomedAt >= STEADY_MS) run.retries = 0;
       if (fallback && unreachable && welcomedAt === undefined && this.#run === run) {
         this.#dial(run, fallback);
@@ -208,6 +215,7 @@ export class Client<Events = Untyped, Commands = Untyped> {
     };
     const welcomed = (welcome: Welcome): void => {
       welcomedAt = performance.now();
+      transport = welcome.transport;
       run.resolve(welcome);
       this.#opens.call(welcome);
     };

@@ -13,6 +13,8 @@ import * as wire from "./wire/message.js";
 
 /** Silence is counted in timer turns, so that one late turn after a sleep closes nothing. */
 const SILENT_TURNS: number = 4;
+const UNANSWERED: string =
+  "before any answer: it may be no subs server, or speak another major version";
 
 /** What the server said as it admitted the client. */
 export interface Welcome {
@@ -58,6 +60,8 @@ export class Connection implements LinkPeer {
   readonly #startedAt: number = performance.now();
   #timer: ReturnType<typeof setTimeout>;
   #linkOpen: boolean = false;
+  /** Whether the server has sent anything. Until it has, nothing may follow the `HELLO`. */
+  #answered: boolean = false;
   #session: Session | undefined;
   #close: Close | undefined;
   #closeReported: boolean = false;
@@ -146,6 +150,7 @@ export class Connection implements LinkPeer {
   }
 
   admits(length: number): boolean {
+    this.#answered = true;
     const limit = Math.min(this.#session?.maxFrame ?? Infinity, wire.MAX_MESSAGE_BYTES);
     if (length > Math.max(limit, wire.MAX_KICK_BYTES)) {
       const reason = `a message of ${length} bytes is over the limit of ${limit}`;
@@ -155,30 +160,29 @@ export class Connection implements LinkPeer {
   }
 
   message(bytes: Uint8Array): void {
+    // Not for datagrams, which can go on arriving beside a stream that has stopped.
+    this.#silentTurns = 0;
     this.#receive(bytes, (kind, body) => this.#onMessage(kind, body));
   }
 
   datagram(bytes: Uint8Array): void {
-    if (!this.admits(bytes.length)) return;
-    this.#receive(bytes, (kind, body) => {
-      if (kind !== wire.Kind.DATAGRAM) return;
-      this.#owner.stats.datagrams++;
-      if (this.inbox && !this.#inboxIsFull()) this.inbox.push(body, true);
-      else this.#owner.stats.datagramsDropped++;
-    });
+    if (bytes[0] !== wire.Kind.DATAGRAM || !this.admits(bytes.length)) return;
+    this.#receive(bytes, (_, body) => this.#onDatagram(body));
   }
 
   malformed(reason: string): void {
+    this.#answered = true;
     this.#end({ code: CloseCode.PROTOCOL_ERROR, reason, by: "client" });
   }
 
   ended(code: number, reason: string): void {
-    this.#end({ code, reason, by: code === CloseCode.LINK_FAILED ? "link" : "server" });
+    const by = code === CloseCode.LINK_FAILED ? "link" : "server";
+    const unanswered = by === "link" && this.#linkOpen && !this.#answered;
+    this.#end({ code, reason: unanswered ? `${reason}, ${UNANSWERED}` : reason, by });
   }
 
   #receive(bytes: Uint8Array, handle: (kind: number, body: Reader) => void): void {
     if (this.#close) return;
-    this.#silentTurns = 0;
     this.#owner.stats.bytesReceived += bytes.length;
     try {
       const body = new Reader(bytes);
@@ -195,6 +199,7 @@ export class Connection implements LinkPeer {
     if (kind === wire.Kind.KICK) this.#end({ ...wire.readKick(body), by: "server" });
     else if (kind === wire.Kind.WELCOME && !session) this.#onWelcome(body);
     else if (kind === wire.Kind.TICK && session) this.#onFrame(session.inbox, body);
+    else if (kind === wire.Kind.DATAGRAM) this.#onDatagram(body);
     else if (kind === wire.Kind.PING && session) this.#onPing(body.bits(32));
     else if (kind === wire.Kind.PONG && session) this.#onPong(body.bits(32));
     else throw new Error("out of turn");
@@ -233,6 +238,12 @@ export class Connection implements LinkPeer {
     }
   }
 
+  #onDatagram(body: Reader): void {
+    this.#owner.stats.datagrams++;
+    if (this.inbox && !this.#inboxIsFull()) this.inbox.push(body, true);
+    else this.#owner.stats.datagramsDropped++;
+  }
+
   #onPing(value: number): void {
     this.#send(wire.numbered(wire.Kind.PONG, value));
     if (this.#pingSentAt !== undefined) return;
@@ -260,7 +271,7 @@ export class Connection implements LinkPeer {
     const { silenceMs } = this.#owner.limits;
     this.#timer = setTimeout(() => {
       if (++this.#silentTurns <= SILENT_TURNS) return this.#watchForSilence();
-      const reason = `the server sent nothing for ${silenceMs} ms`;
+      const reason = `no message came from the server for ${silenceMs} ms`;
       this.#end({ code: CloseCode.SILENT, reason, by: "client" });
     }, silenceMs / SILENT_TURNS);
   }
@@ -279,7 +290,7 @@ export class Connection implements LinkPeer {
   /** Ends the link. The game hears of it after what already waits in the inbox. */
   #end(close: Close): void {
     if (this.#close) return;
-    if (close.by === "client") {
+    if (close.by === "client" && this.#answered) {
       this.#flushCommands();
       this.#send(wire.bye(close.code, close.reason));
     }

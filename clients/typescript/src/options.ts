@@ -3,7 +3,7 @@ import type { CertificateHash, WebTransportConstructor } from "./link/webtranspo
 
 /** Where to connect, and as whom. Give one URL or both. */
 export interface Target {
-  /** An `https:` URL, tried first wherever WebTransport exists. */
+  /** An `https:` URL, tried first where WebTransport exists, until a session on it goes dead. */
   readonly webtransport?: string | undefined;
   /** For a WebTransport server with a self-signed certificate. */
   readonly serverCertificateHashes?: CertificateHash[] | undefined;
@@ -25,7 +25,7 @@ export interface Limits {
   readonly fallbackMs: number;
   /** How long one link may take to bring the server's welcome. Default 10 s. */
   readonly handshakeMs: number;
-  /** How long the server may send nothing at all. Default 30 s. */
+  /** How long the server may send nothing, datagrams aside. Default 30 s. */
   readonly silenceMs: number;
   /** Retries in a row before giving up; 0 never reconnects. Default 10. */
   readonly retries: number;

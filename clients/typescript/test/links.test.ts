@@ -79,6 +79,125 @@ for (const how of ["fails", "hangs"]) {
   });
 }
 
+test("WebSocket takes over, before the token is spent, when there are no datagrams", async () => {
+  const { session, sockets, connected, log } = await dialing();
+  Reflect.deleteProperty(session, "datagrams");
+  session.open();
+  await s.settle();
+  sockets[0]?.fire("open");
+  sockets[0]?.say(s.welcome());
+  assert.equal((await connected).transport, "websocket");
+  assert.deepEqual([session.written, session.isClosed, log], [[], true, []]);
+});
+
+test("WebTransport without datagrams is used if there is nothing else", async () => {
+  const { client, sessions, log } = s.rig();
+  const connected = client.connect({ webtransport: "https://game" });
+  await s.settle();
+  const session = sessions[0] as s.FakeSession;
+  Reflect.deleteProperty(session, "datagrams");
+  session.open();
+  await session.say(s.prefixed(s.welcome(), s.frame(1001, s.events(0, 0, 5))));
+  assert.equal((await connected).transport, "webtransport");
+  assert.deepEqual(log, [["Hit", 1001, { damage: 5 }]]);
+});
+
+async function overWebTransport(options: Options = {}) {
+  const parts = await dialing(options);
+  parts.session.open();
+  await parts.session.say(s.prefixed(s.welcome()));
+  return parts;
+}
+
+/** How a stream that has stopped comes to an end, and the code that the game then hears. */
+const STALLS: [how: string, code: number, end: (session: s.FakeSession) => Promise<unknown>][] = [
+  [
+    "the server drops",
+    4001,
+    async (session) => session.stream.controller.error(new Error("the session is closed")),
+  ],
+  [
+    "stays open",
+    4009,
+    async () => {
+      for (let turn = 0; turn < 5; turn++) mock.timers.tick(1250);
+    },
+  ],
+  [
+    "still brings datagrams",
+    4009,
+    async (session) => {
+      for (let turn = 0; turn < 5; turn++) {
+        await session.sayDatagram(s.datagram(1002 + turn, 1, 1));
+        mock.timers.tick(1250);
+      }
+    },
+  ],
+];
+for (const [how, code, end] of STALLS) {
+  test(`WebSocket follows a stalled session that ${how}`, async () => {
+    const { client, session, sessions, sockets, log } = await overWebTransport({ retries: 1 });
+    await session.say(s.prefixed(s.frame(1001, s.events(0, 0, 5))).slice(0, -1));
+    await end(session);
+    await s.settle();
+    assert.deepEqual(
+      log.map((entry) => entry.slice(0, 2)),
+      [["closed", code]],
+    );
+    mock.timers.tick(2000);
+    await s.settle();
+    sockets[0]?.fire("open");
+    sockets[0]?.say(s.welcome());
+    assert.deepEqual([client.status, sessions.length, session.isClosed], ["open", 1, true]);
+  });
+}
+
+test("WebSocket stays first for a later connect, with WebTransport behind it", async () => {
+  const { client, session, sessions, sockets } = await overWebTransport();
+  session.stream.controller.error(new Error("the session is closed"));
+  await s.settle();
+  const connected = client.connect(BOTH);
+  await s.settle();
+  assert.deepEqual([sessions.length, sockets.length], [1, 1]);
+  sockets[0]?.fire("error");
+  sessions[1]?.open();
+  await sessions[1]?.say(s.prefixed(s.welcome()));
+  assert.equal((await connected).transport, "webtransport");
+});
+
+test("WebTransport stays first after a kick, a close, or a failure to open", async () => {
+  const kicked = await overWebTransport();
+  await kicked.session.say(s.prefixed(s.kick(4009)));
+  const closed = await overWebTransport();
+  closed.client.close(4009);
+  const failed = await dialing();
+  failed.session.refuse(new Error("the server is down"));
+  await s.settle();
+  failed.sockets[0]?.fire("error");
+  for (const { client, sessions } of [kicked, closed, failed]) {
+    void client.connect(BOTH);
+    await s.settle();
+    assert.equal(sessions.length, 2);
+  }
+});
+
+test("a datagram of another kind is ignored, whatever its size", async () => {
+  const { client, session, log } = await overWebTransport();
+  for (const bytes of [[], s.kick(4100), Array(2000).fill(200)]) await session.sayDatagram(bytes);
+  assert.deepEqual([client.status, log], ["open", []]);
+  await session.sayDatagram(s.datagram(1001, ...Array(2000).fill(1)));
+  assert.equal(log[0]?.[1], 4010);
+});
+
+test("a stream that ends with no answer may mean another version", async () => {
+  const { client, sessions } = s.rig();
+  const connected = client.connect({ webtransport: "https://game" });
+  await s.settle();
+  sessions[0]?.open();
+  sessions[0]?.stream.controller.close();
+  await assert.rejects(connected, { code: 4001, reason: /another major version/ });
+});
+
 test("a refusal over WebTransport is final", async () => {
   const { session, sockets, connected } = await dialing({ retries: 5 });
   session.open();

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { afterEach, beforeEach, mock, test } from "node:test";
-import { CodecError } from "../src/index.js";
+import { type Client, CodecError } from "../src/index.js";
 import * as s from "./support/script.js";
 
 beforeEach(() => mock.timers.enable({ apis: ["setTimeout"] }));
@@ -156,7 +156,6 @@ const MALFORMED: Record<string, number[]> = {
   "an empty message": [],
   "a second welcome": s.welcome(),
   "a client's message": s.ack(1),
-  "a datagram on the stream": s.datagram(1001, 1, 1),
   "a short frame": [3, 1],
   "a block past the end": [...s.frame(1001), 4, 9, 0, 0, 0],
   "blocks out of order": s.frame(1001, s.events(0, 0, 1), s.block(2, [1])),
@@ -188,6 +187,43 @@ test("text, an oversized frame and another major version each have their code", 
   assert.deepEqual([text.log[0]?.[1], large.log[0]?.[1]], [4002, 4010]);
   await assert.rejects(s.joined({}, s.welcome({ major: 2 })), { code: 4003 });
   await assert.rejects(s.joined({}, s.kick(4005, "who?")), { code: 4005, reason: "who?" });
+});
+
+test("a message of an unknown kind has the size limit of a frame", async () => {
+  const { client, socket, log } = await s.joined();
+  socket.say(Array(1024).fill(0), Array(1024).fill(200));
+  assert.equal(client.status, "open");
+  socket.say(Array(1025).fill(200));
+  assert.equal(log[0]?.[1], 4010);
+});
+
+test("a DATAGRAM among the messages is a datagram, and is not acknowledged", async () => {
+  const { client, socket, log } = await s.joined();
+  socket.say(s.datagram(1001, 0, 5));
+  assert.deepEqual([log, socket.heard(), client.stats.datagrams], [[hit(1001, 5)], [], 1]);
+});
+
+test("a WELCOME with a frame's block is malformed", async () => {
+  for (const kind of [2, 3, 4, 5]) {
+    await assert.rejects(s.joined({}, [...s.welcome(), ...s.block(kind, [0])]), { code: 4002 });
+  }
+});
+
+test("no BYE follows a HELLO until it is answered", async () => {
+  const sentAfter = async (end: (client: Client, socket: s.FakeSocket) => void) => {
+    const { client, sockets } = s.rig();
+    const refused = assert.rejects(client.connect({ websocket: "ws://game" }));
+    await s.settle();
+    const socket = sockets[0] as s.FakeSocket;
+    socket.fire("open");
+    end(client, socket);
+    await refused;
+    return socket.heard().map(([kind]) => kind);
+  };
+  assert.deepEqual(await sentAfter((client) => client.close()), [1]);
+  assert.deepEqual(await sentAfter(() => mock.timers.tick(10_000)), [1]);
+  assert.deepEqual(await sentAfter((_, socket) => socket.say([2, 2, 0])), [1, 10]);
+  assert.deepEqual(await sentAfter((_, socket) => socket.fire("message", { data: "" })), [1, 10]);
 });
 
 test("a silent server is given up", async () => {

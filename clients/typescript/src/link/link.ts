@@ -1,6 +1,9 @@
 /** The kind of link that carries a connection. */
 export type Transport = "webtransport" | "websocket";
 
+/** `Uint8Array<ArrayBuffer>`, spelt so that TypeScript before 5.7 can read it. */
+export type UnsharedBytes = ReturnType<typeof Uint8Array.of>;
+
 /** One connection's carrier of whole messages. */
 export interface Link {
   readonly transport: Transport;

@@ -1,11 +1,11 @@
 import { CloseCode } from "../wire/close.js";
-import type { Link, LinkPeer, Transport } from "./link.js";
+import type { Link, LinkPeer, Transport, UnsharedBytes } from "./link.js";
 
 /** The part of the standard `WebSocket` that the client uses. The `ws` package has it too. */
 export interface WebSocketLike {
   binaryType: string;
   readonly bufferedAmount: number;
-  send(data: Uint8Array<ArrayBuffer>): void;
+  send(data: UnsharedBytes): void;
   close(code?: number): void;
   addEventListener(type: "open" | "error", listener: () => void): void;
   addEventListener(type: "message", listener: (event: { data: unknown }) => void): void;
@@ -46,7 +46,7 @@ export class WebSocketLink implements Link {
   }
 
   send(message: Uint8Array): void {
-    this.#socket.send(message as Uint8Array<ArrayBuffer>);
+    this.#socket.send(message as UnsharedBytes);
   }
 
   close(code: number): void {

@@ -1,5 +1,5 @@
 import { CloseCode, messageOf } from "../wire/close.js";
-import type { Link, LinkPeer, Transport } from "./link.js";
+import type { Link, LinkPeer, Transport, UnsharedBytes } from "./link.js";
 
 const PREFIX_BYTES: number = 4;
 /** How long a closing link waits for the server to end its side. */
@@ -8,7 +8,7 @@ const CLOSE_DEADLINE_MS: number = 2000;
 /** The digest of a certificate that the browser should trust without a certificate authority. */
 export interface CertificateHash {
   readonly algorithm: "sha-256";
-  readonly value: Uint8Array<ArrayBuffer> | ArrayBuffer;
+  readonly value: UnsharedBytes | ArrayBuffer;
 }
 
 /** The part of the standard `WebTransport` that the client uses. */
@@ -33,12 +33,12 @@ export class WebTransportLink implements Link {
   #writer: WritableStreamDefaultWriter<Uint8Array> | undefined;
   #reading: Promise<void>;
 
-  constructor(session: WebTransportLike, peer: LinkPeer) {
+  constructor(session: WebTransportLike, peer: LinkPeer, needsDatagrams: boolean) {
     this.#session = session;
     this.#peer = peer;
     // The stream reports the end, after any KICK that it still holds.
     session.closed.catch(ignore);
-    this.#reading = this.#readMessages().then(
+    this.#reading = this.#readMessages(needsDatagrams).then(
       () => peer.ended(CloseCode.LINK_FAILED, "the WebTransport stream ended"),
       (error: unknown) => peer.ended(CloseCode.LINK_FAILED, messageOf(error)),
     );
@@ -65,13 +65,15 @@ export class WebTransportLink implements Link {
     finished.then(end, end).catch(ignore);
   }
 
-  async #readMessages(): Promise<void> {
+  async #readMessages(needsDatagrams: boolean): Promise<void> {
     await this.#session.ready;
+    // Safari on iOS may lack them. The server cannot tell, and would send its snapshots there.
+    const datagrams = (this.#session as Partial<WebTransportLike>).datagrams?.readable;
+    if (needsDatagrams && !datagrams) throw new Error("this WebTransport has no datagrams");
     const stream = await this.#session.createBidirectionalStream();
     this.#writer = stream.writable.getWriter();
     this.#peer.opened();
-    const { datagrams } = this.#session;
-    readEach(datagrams.readable, (bytes) => this.#peer.datagram(bytes)).catch(ignore);
+    if (datagrams) readEach(datagrams, (bytes) => this.#peer.datagram(bytes)).catch(ignore);
     await readEach(stream.readable, splitter(this.#peer));
   }
 }

@@ -1,6 +1,6 @@
 import type { Reader } from "../codec/reader.js";
 import type { Schema } from "../schema.js";
-import { Block, blocks } from "./message.js";
+import { Block, blocks, isKnownBlock } from "./message.js";
 
 /** One thing to hand to the game. */
 export type Delivery = { readonly tick: number } & (
@@ -25,7 +25,7 @@ export function readFrame(
   };
   let previous: number = Block.CATALOG;
   for (const [kind, content] of blocks(body)) {
-    if (kind < Block.CATALOG || kind > Block.SNAPSHOTS) continue;
+    if (!isKnownBlock(kind)) continue;
     const inOrder = kind > previous || (kind === previous && kind === Block.EVENTS);
     if (!inOrder || (datagram && kind !== Block.SNAPSHOTS)) {
       throw new Error(`a block of kind ${kind} is out of place`);

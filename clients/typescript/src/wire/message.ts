@@ -73,9 +73,15 @@ export function readWelcome(body: Reader): WelcomeMessage {
     maxFrame: body.bits(32),
   };
   if (!Number.isSafeInteger(header.tick)) throw new Error("the tick is not below 2^53");
-  const [first, second] = [...blocks(body)].filter(([kind]) => kind === Block.CATALOG);
-  if (!first || second) throw new Error("WELCOME must have exactly one catalog");
+  const [first, second] = [...blocks(body)].filter(([kind]) => isKnownBlock(kind));
+  if (first?.[0] !== Block.CATALOG || second) {
+    throw new Error("WELCOME must have exactly one catalog, and no block of a frame");
+  }
   return { ...header, catalog: first[1].bytes(first[1].remaining) };
+}
+
+export function isKnownBlock(kind: number): boolean {
+  return kind >= Block.CATALOG && kind <= Block.SNAPSHOTS;
 }
 
 export function* blocks(body: Reader): Generator<[kind: number, content: Reader]> {

@@ -3,11 +3,7 @@ import assert from "node:assert/strict";
 import { after, before, describe, type TestContext, test } from "node:test";
 import type { Browser, Page } from "playwright-core";
 import { WebSocket } from "ws";
-import {
-  type Commands,
-  catalog,
-  type Events,
-} from "../../../../examples/arena/page/game.js";
+import { type Commands, catalog, type Events } from "../../../../examples/arena/page/game.js";
 import { Client, type Closed } from "../../src/index.js";
 import { arenaProgram, startArena, startChromium } from "../support/arena.js";
 
@@ -207,5 +203,13 @@ test("the page falls back to WebSocket when WebTransport is refused", LIMIT, asy
     await route.fulfill({ json: { ...directions, hash: Array(32).fill(0) } });
   });
   await open();
+  assert.equal(await page.innerText("#transport"), "WebSocket");
+});
+
+test("the page falls back to WebSocket when there are no datagrams", LIMIT, async (context) => {
+  const { page, open } = await play(context, "");
+  await page.addInitScript("delete WebTransport.prototype.datagrams");
+  await open();
+  await shows(page, "#snapshots", /\d\d/);
   assert.equal(await page.innerText("#transport"), "WebSocket");
 });

@@ -7,6 +7,8 @@ import { test } from "node:test";
 import { interop, REPOSITORY } from "../support/rust.js";
 
 const PACKAGE = join(REPOSITORY, "clients/typescript");
+const TYPES = join(PACKAGE, "test/types");
+const TSC = "node_modules/.bin/tsc";
 
 function run(cwd: string, program: string, ...args: string[]) {
   const { status, stdout, stderr } = spawnSync(program, args, { cwd, encoding: "utf8" });
@@ -14,7 +16,7 @@ function run(cwd: string, program: string, ...args: string[]) {
   return stdout.trim();
 }
 
-test("the tarball installs, type-checks against Rust's module, and runs", (context) => {
+test("the tarball installs, type-checks from TypeScript 5.0 on, and runs", (context) => {
   const user = mkdtempSync(join(tmpdir(), "subs-client-"));
   context.after(() => rmSync(user, { recursive: true }));
   const tarball = run(PACKAGE, "npm", "pack", "--silent", "--pack-destination", user);
@@ -22,8 +24,12 @@ test("the tarball installs, type-checks against Rust's module, and runs", (conte
   run(user, "npm", "install", "--offline", "--no-audit", `./${tarball}`);
 
   writeFileSync(join(user, "game.ts"), interop(["typescript"]));
-  copyFileSync(join(PACKAGE, "test/types/usage.ts"), join(user, "usage.ts"));
-  const tsc = join(PACKAGE, "node_modules/.bin/tsc");
-  run(user, tsc, "--strict", "--module", "nodenext", "--target", "es2022", "usage.ts");
+  for (const name of ["usage.ts", "recent.ts"]) copyFileSync(join(TYPES, name), join(user, name));
+  const flags = ["--strict", "--module", "nodenext", "--target", "es2022"];
+  run(user, join(PACKAGE, TSC), ...flags, "usage.ts", "recent.ts");
   assert.equal(run(user, process.execPath, "usage.js"), "closed 4014");
+
+  const oldest = join(TYPES, TSC);
+  assert.match(run(user, oldest, "--version"), /^Version 5\.0\./);
+  run(user, oldest, ...flags, "--noEmit", "usage.ts");
 });

@@ -9,8 +9,19 @@ client.on("DataEnum", ({ value }) => value.kind === "Gold" && value.value.amount
 client.onClose(({ code, retryInMs }) => code + (retryInMs ?? 0));
 client.send("PlainEnum", { value: "Ice" });
 client.send("Empty", {});
-new Client({ WebTransport: globalThis.WebTransport }).on("Anything", (event) => event.atAll);
+new Client().on("Anything", (event) => event.atAll);
 console.log(client.status, CloseCode.KICKED);
+
+export async function connect(hash: number[], certificate: ArrayBuffer) {
+  await client.connect({
+    webtransport: "https://example.com",
+    serverCertificateHashes: [
+      { algorithm: "sha-256", value: Uint8Array.from(hash) },
+      { algorithm: "sha-256", value: await crypto.subtle.digest("SHA-256", certificate) },
+    ],
+    token: new TextEncoder().encode("secret"),
+  });
+}
 
 export function mistakes() {
   // @ts-expect-error: there is no such event
