@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# What the scripts in this folder share. Each sources it first, and then runs in the checkout's root.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# Every workspace builds in one folder with one profile, so that each dependency is built once.
+CARGO_TARGET_DIR=$(realpath -m "${CARGO_TARGET_DIR:-target}")
+export CARGO_TARGET_DIR CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=false
+
+step() {
+    printf '\n=== [%s, %d s] %s\n' "${0##*/}" "$SECONDS" "$*"
+    "$@"
+}
+
+fail() {
+    echo "error: $*" >&2
+    exit 1
+}
+
+# need PROGRAM [PACKAGE]: installs a Debian package, unless its program is there.
+need() {
+    command -v "$1" >/dev/null && return
+    local as_root=()
+    [[ $EUID == 0 ]] || as_root=(sudo)
+    step "${as_root[@]}" apt-get update -qq
+    step "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${2:-$1}"
+}
+
+need_browser_tools() {
+    need "${CHROMIUM:-chromium}" chromium
+    # npm writes the first file as it installs.
+    [[ clients/typescript/node_modules/.package-lock.json -nt clients/typescript/package-lock.json ]] ||
+        step npm --prefix clients/typescript ci --no-audit --no-fund
+}
+
+# Sets `releases` to the released commits: the names of the folders in `.ci/releases`.
+find_releases() {
+    local folder commit
+    releases=()
+    for folder in .ci/releases/*/; do
+        commit=$(basename "$folder")
+        git cat-file -e "$commit^{commit}" 2>/dev/null ||
+            fail "the released commit $commit is not in this checkout's history." \
+                "If it is a shallow clone, run 'git fetch --unshallow'."
+        releases+=("$commit")
+    done
+}
