@@ -135,8 +135,8 @@ async fn serve(link: &str, program: &str, arguments: &[&str]) -> Fallible {
 
 /// Runs until one session has said goodbye and another has been kicked.
 async fn run_game(hub: &mut Hub<Events, Commands>) -> Fallible {
-    let mut ends = Vec::new();
-    while ends.len() < 2 {
+    let mut awaited = vec![(CloseCode::NORMAL, CloseCause::Client), (BANNED, CloseCause::Server)];
+    while !awaited.is_empty() {
         tokio::time::sleep(Duration::from_secs(1) / 30).await;
         while let Some(input) = hub.next_input() {
             match input {
@@ -147,15 +147,17 @@ async fn run_game(hub: &mut Hub<Events, Commands>) -> Fallible {
                 Input::Command { session, command: Commands::Attack(attack), .. } => {
                     answer(hub, session, attack);
                 }
-                Input::Left { code, cause, .. } => ends.push((code, cause)),
+                Input::Left { code, cause, reason, .. } => {
+                    let end = awaited.iter().position(|&end| end == (code, cause));
+                    awaited
+                        .remove(end.ok_or(format!("closed with {code} by {cause:?}: {reason}"))?);
+                }
                 other => return Err(format!("unexpected {other:?}").into()),
             }
         }
         hub.emit(&MOTION);
         hub.tick_with_state(|_, block| block.write_all(&STATE).expect("three bytes fit"));
     }
-    ends.sort_by_key(|(code, _)| code.get());
-    assert_eq!(ends, [(CloseCode::NORMAL, CloseCause::Client), (BANNED, CloseCause::Server)]);
     Ok(())
 }
 
