@@ -52,7 +52,7 @@ async fn play(
 ) -> Response {
     let response = match websocket::respond(&request, &origins) {
         Ok(response) => response,
-        Err(rejection) => return (rejection.status(), rejection.to_string()).into_response(),
+        Err(rejection) => return rejection.response().into_response(),
     };
     // The upgrade happens once the response is out, and counts as part of the handshake.
     tokio::spawn(acceptor.serve_opening(async move {

@@ -3,6 +3,7 @@
 use std::error::Error;
 use std::io;
 use std::net::SocketAddr;
+use std::time::Duration;
 
 use axum::Router;
 use axum::body::Body;
@@ -13,12 +14,15 @@ use axum::routing::{MethodRouter, get};
 use axum::serve::ListenerExt;
 use hyper_util::rt::TokioIo;
 use subs_runtime::link::Listener;
-use subs_runtime::webtransport::{self, Identity};
+use subs_runtime::webtransport::{self, Identity, RenewableIdentity};
 use subs_runtime::{Acceptor, Origins, tcp, websocket};
 use tokio::net::TcpListener;
+use tokio::sync::watch;
 
 /// The client needs neither `eval` nor inline script.
 const POLICY: &str = "default-src 'self'; connect-src 'self' ws: https:; img-src data:";
+/// Half of a self-signed certificate's life.
+const RENEWAL: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
 pub(crate) struct Server {
     pub address: SocketAddr,
@@ -32,17 +36,27 @@ pub(crate) async fn start(
     // Anyone who can reach the arena may play. A real game names its pages with `Origins::only`.
     let origins = if address.ip().is_loopback() { Origins::loopback() } else { Origins::any() };
 
-    // A browser trusts this certificate by its hash, for two weeks.
-    let identity = Identity::self_signed(["localhost"])?;
-    let hash: [u8; 32] = *identity.certificate_chain().as_slice()[0].hash().as_ref();
-    let quic = webtransport::listen(address, acceptor.clone(), origins.clone(), &identity).await?;
-    let directions = serde_json::json!({"port": quic.local_addr().port(), "hash": hash});
+    let identity = webtransport::self_signed(["localhost"])?;
+    let renewable = RenewableIdentity::new(&identity)?;
+    let tls = renewable.tls_config();
+    let quic = webtransport::listen_with(address, acceptor.clone(), origins.clone(), tls).await?;
+    let (publish, hash) = watch::channel(hash_of(&identity));
+    tokio::spawn(async move {
+        if let Err(error) = keep_renewing(renewable, publish).await {
+            eprintln!("could not renew the certificate: {error}");
+        }
+    });
+    let port = quic.local_addr().port();
+    let directions = async move || {
+        let directions = serde_json::json!({"port": port, "hash": *hash.borrow()});
+        ([(CONTENT_TYPE, "application/json"), (CACHE_CONTROL, "no-cache")], directions.to_string())
+    };
 
     let app = Router::new()
         .route("/", file("text/html", include_str!("page/index.html")))
         .route("/style.css", file("text/css", include_str!("page/style.css")))
         .route("/bundle.js", file("text/javascript", include_str!("page/bundle.js")))
-        .route("/webtransport.json", file("application/json", directions.to_string()))
+        .route("/webtransport.json", get(directions))
         .route("/play", get(upgrade))
         .with_state((acceptor.clone(), origins));
     let listener = TcpListener::bind(address).await?;
@@ -57,10 +71,27 @@ pub(crate) async fn start(
     Ok(Server { address, _webtransport: quic })
 }
 
-fn file(kind: &'static str, text: impl Into<String>) -> MethodRouter<(Acceptor, Origins)> {
+/// A browser trusts a self-signed certificate by this.
+fn hash_of(identity: &Identity) -> [u8; 32] {
+    *identity.certificate_chain().as_slice()[0].hash().as_ref()
+}
+
+async fn keep_renewing(
+    renewable: RenewableIdentity,
+    publish: watch::Sender<[u8; 32]>,
+) -> io::Result<()> {
+    loop {
+        tokio::time::sleep(RENEWAL).await;
+        let identity = webtransport::self_signed(["localhost"]).map_err(io::Error::other)?;
+        renewable.renew(&identity)?;
+        publish.send_replace(hash_of(&identity));
+    }
+}
+
+fn file(kind: &'static str, text: &'static str) -> MethodRouter<(Acceptor, Origins)> {
     let headers =
         [(CONTENT_TYPE, kind), (CONTENT_SECURITY_POLICY, POLICY), (CACHE_CONTROL, "no-cache")];
-    get((headers, text.into()))
+    get((headers, text))
 }
 
 async fn upgrade(
@@ -75,6 +106,6 @@ async fn upgrade(
             }));
             response.map(|()| Body::empty())
         }
-        Err(rejection) => (rejection.status(), rejection.to_string()).into_response(),
+        Err(rejection) => rejection.response().into_response(),
     }
 }

@@ -1,7 +1,7 @@
 //! The one route by which the tests of subs reach inside: the feature `__internals`.
 //!
 //! Nothing that it adds is part of the API, and any release may change it. Besides this file, it
-//! adds `webtransport::pair`.
+//! adds the `internals.rs` of `websocket` and of `webtransport`.
 
 use crate::config::Config;
 

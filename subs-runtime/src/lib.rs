@@ -9,7 +9,8 @@
 //! | --- | --- |
 //! | `tcp` (default) | tokio, the link traits, the TCP and in-process links, and the async client |
 //! | `websocket` | the WebSocket link |
-//! | `webtransport` | the WebTransport link, with datagrams |
+//! | `webtransport` | the WebTransport link, with datagrams. It turns on rustls's `ring` |
+//! | `webtransport-no-provider` | the same without `ring`, for a program that turns on wtransport's `aws-lc-rs` |
 //! | `glam`, `glam-033`, `glam-032` | the vectors and quaternions of glam 0.34, 0.33 or 0.32 (Bevy 0.19), as fields and points |
 //! | `rayon` | routing and framing on several cores |
 //!
@@ -68,9 +69,9 @@ pub use subs_derive::{broadcast, route_near, route_to_group, route_to_known};
 pub use subs_derive::{route_to_owner, route_to_server, route_to_session};
 #[cfg(feature = "websocket")]
 pub use transport::websocket;
-#[cfg(feature = "webtransport")]
+#[cfg(feature = "webtransport-no-provider")]
 pub use transport::webtransport;
-#[cfg(any(feature = "websocket", feature = "webtransport"))]
+#[cfg(any(feature = "websocket", feature = "webtransport-no-provider"))]
 pub use transport::{InvalidOrigin, Origins};
 #[cfg(feature = "tcp")]
 pub use transport::{local, tcp};

@@ -6,8 +6,11 @@ use futures_util::{SinkExt, StreamExt};
 use subs_runtime::link::{LinkReceiver, LinkSender, Listener, RecvError};
 use subs_runtime::{CloseCause, CloseCode, Config, ConnectError, Origins, websocket};
 use subs_tests::links::Tls;
-use tokio::io::{AsyncReadExt, AsyncWriteExt, DuplexStream};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, DuplexStream};
 use tokio::net::TcpStream;
+use tokio_tungstenite::tungstenite::handshake::server::{
+    Callback, ErrorResponse, Request, Response,
+};
 use tokio_tungstenite::tungstenite::protocol::Role;
 use tokio_tungstenite::tungstenite::protocol::frame::Frame;
 use tokio_tungstenite::tungstenite::protocol::frame::coding::{Data, OpCode};
@@ -57,7 +60,9 @@ async fn welcomed(hub: &mut Game) -> (Plain, subs_runtime::SessionId) {
 }
 
 /// The body of the `KICK`, if one came, and the close frame's code and reason.
-async fn ending(mut socket: Plain) -> (Option<Vec<u8>>, u16, String) {
+async fn ending(
+    mut socket: WebSocketStream<impl AsyncRead + AsyncWrite + Unpin>,
+) -> (Option<Vec<u8>>, u16, String) {
     let mut kick = None;
     loop {
         match socket.next().await.unwrap().unwrap() {
@@ -181,6 +186,72 @@ async fn a_text_message_ends_the_session() {
     assert_eq!((&kick.unwrap()[..2], code), (&4002_u16.to_le_bytes()[..], 4002));
     assert_eq!(left(&mut hub).await.0, CloseCode::PROTOCOL_ERROR);
     assert!(reason.contains("text message"), "{reason}");
+}
+
+#[tokio::test]
+async fn a_frame_violation_gets_the_close_code_of_rfc_6455() {
+    let masked = |first, payload: &[u8]| {
+        [&[first, 0x80 | payload.len() as u8, 0, 0, 0, 0], payload].concat()
+    };
+    for (what, frames, expected) in [
+        ("no mask", vec![0x82, 0], 1002),
+        ("a reserved bit", masked(0xc2, &[]), 1002),
+        ("a reserved data opcode", masked(0x83, &[]), 1002),
+        ("a reserved control opcode", masked(0x8b, &[]), 1002),
+        ("a fragmented ping", masked(0x09, &[]), 1002),
+        ("a long ping", [&[0x89, 0xfe, 0, 126][..], &[0; 130]].concat(), 1002),
+        ("a stray continuation", masked(0x80, &[]), 1002),
+        ("a message inside another", [masked(0x02, &[]), masked(0x82, &[])].concat(), 1002),
+        ("half a close code", masked(0x88, &[3]), 1002),
+        ("a close reason that is not UTF-8", masked(0x88, &[3, 0xe8, 0xff]), 1007),
+        ("text that is not UTF-8", masked(0x81, &[0xff]), 1007),
+    ] {
+        for is_welcomed in [false, true] {
+            let mut hub = game();
+            let mut socket =
+                if is_welcomed { welcomed(&mut hub).await.0 } else { plain(&hub).await };
+            socket.get_mut().write_all(&frames).await.unwrap();
+            let (kick, code, _) = ending(socket).await;
+            assert_eq!(
+                (&kick.unwrap()[..2], code),
+                (&4002_u16.to_le_bytes()[..], expected),
+                "{what}"
+            );
+            if is_welcomed {
+                assert_eq!(left(&mut hub).await.0, CloseCode::PROTOCOL_ERROR, "{what}");
+            }
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_connection_that_just_ends_is_no_violation() {
+    let mut hub = game();
+    let (mut socket, _) = welcomed(&mut hub).await;
+    socket.get_mut().shutdown().await.unwrap();
+    assert_eq!(left(&mut hub).await.0, CloseCode::LINK_FAILED);
+}
+
+#[tokio::test]
+async fn the_client_closes_with_1002_on_a_masked_frame() {
+    let (near, far) = tokio::io::duplex(1 << 20);
+    let accepting = tokio_tungstenite::accept_hdr_async(far, OfferSubs);
+    let (link, socket) = tokio::join!(websocket::open(near, "ws://localhost".into()), accepting);
+    let mut socket = socket.unwrap();
+    socket.get_mut().write_all(&[0x82, 0x80, 0, 0, 0, 0]).await.unwrap();
+    let Err(ConnectError::Closed(closed)) = player().connect(link.unwrap()).await else {
+        panic!("it was not closed");
+    };
+    assert_eq!(closed.code, CloseCode::PROTOCOL_ERROR);
+    assert_eq!(ending(socket).await.1, 1002);
+}
+
+struct OfferSubs;
+
+impl Callback for OfferSubs {
+    fn on_request(self, request: &Request, _: Response) -> Result<Response, ErrorResponse> {
+        Ok(websocket::respond(request, &Origins::any()).unwrap())
+    }
 }
 
 #[tokio::test]

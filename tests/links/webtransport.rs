@@ -1,5 +1,6 @@
 //! What is particular to the WebTransport link, seen partly by a plain WebTransport client.
 
+use std::net::UdpSocket;
 use std::time::Duration;
 
 use subs_runtime::link::{DatagramSender, LinkReceiver, Listener};
@@ -11,16 +12,13 @@ use wtransport::endpoint::ConnectOptions;
 use wtransport::error::ConnectingError;
 use wtransport::{ClientConfig, Connection, Endpoint, RecvStream, SendStream};
 
+use crate::certificates::{identity, trust};
 use crate::game::*;
 
 struct Server {
     _listener: Listener,
     url: String,
     hash: Sha256Digest,
-}
-
-fn identity() -> Identity {
-    Identity::self_signed(["localhost"]).unwrap()
 }
 
 impl Server {
@@ -93,6 +91,27 @@ async fn both_sides_take_tls_settings_of_their_own() {
     let url = format!("https://localhost:{}", listener.local_addr().port());
     let client = player().connect_webtransport(&url, client.into());
     play(&mut hub, client.await.unwrap()).await;
+}
+
+#[tokio::test]
+async fn each_address_of_a_name_is_tried() {
+    let silent = ["127.0.0.1:0", "[::1]:0"].map(|address| UdpSocket::bind(address).unwrap());
+    let [silent_v4, silent_v6] = silent.each_ref().map(|socket| socket.local_addr().unwrap());
+    for address in ["127.0.0.1:0", "[::1]:0"] {
+        let (mut hub, identity) = (game(), identity());
+        let listener = webtransport::listen(address, hub.acceptor(), Origins::any(), &identity);
+        let listener = listener.await.unwrap();
+        // Far more of one family than the handshake's timeout has time for.
+        let many = if listener.local_addr().is_ipv6() { silent_v4 } else { silent_v6 };
+        let addresses = [vec![many; 100], vec![silent_v4, silent_v6, listener.local_addr()]];
+        let connect = |trust| {
+            webtransport::connect_at(player(), "https://localhost", addresses.concat(), trust)
+        };
+
+        let problem = unreachable(connect(Trust::hashes([])).await);
+        assert!(problem.contains("certificate"), "{problem}");
+        play(&mut hub, connect(trust(&identity)).await.unwrap()).await;
+    }
 }
 
 #[tokio::test]

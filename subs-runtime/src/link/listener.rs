@@ -5,6 +5,8 @@ use std::net::SocketAddr;
 use tokio::task::JoinHandle;
 
 /// Accepts connections until it is dropped. Sessions that it has let in outlive it.
+///
+/// WebTransport sessions share their listener's socket, so its port is taken until they have ended.
 #[derive(Debug)]
 #[must_use = "dropping a listener stops it"]
 pub struct Listener {

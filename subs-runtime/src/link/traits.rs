@@ -101,7 +101,7 @@ pub struct Link<Sender, Receiver, Datagrams = NoDatagrams> {
     pub receiver: Receiver,
     /// Sends datagrams.
     pub datagrams: Datagrams,
-    /// The other end's address, for the admission hook.
+    /// The other end's address, for the admission hook, which gets `::ffff:a.b.c.d` as `a.b.c.d`.
     pub peer: Option<SocketAddr>,
 }
 

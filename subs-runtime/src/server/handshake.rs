@@ -111,6 +111,10 @@ impl<Auth: Send + 'static> Acceptor<Auth> {
                 |error| tracing::debug!(error = ?error.to_string(), "a link could not be opened"),
             )
             .ok()?;
+        if let Some(peer) = &mut link.peer {
+            // A dual-stack socket gives an IPv4 peer as `::ffff:a.b.c.d`, which a ban list misses.
+            peer.set_ip(peer.ip().to_canonical());
+        }
         let outcome = if !permit.busy {
             let has_datagrams = link.datagrams.supports_unreliable();
             (timeout_at(deadline, self.greet(&mut link.receiver, link.peer, has_datagrams)).await)

@@ -1,17 +1,17 @@
 //! The links that come with subs. Each public module is exported from the crate's root.
 
 pub mod local;
-#[cfg(any(feature = "websocket", feature = "webtransport"))]
+#[cfg(any(feature = "websocket", feature = "webtransport-no-provider"))]
 mod origins;
 mod socket;
 mod stream;
-#[cfg(any(feature = "websocket", feature = "webtransport"))]
+#[cfg(any(feature = "websocket", feature = "webtransport-no-provider"))]
 mod target;
 pub mod tcp;
 #[cfg(feature = "websocket")]
 pub mod websocket;
-#[cfg(feature = "webtransport")]
+#[cfg(feature = "webtransport-no-provider")]
 pub mod webtransport;
 
-#[cfg(any(feature = "websocket", feature = "webtransport"))]
+#[cfg(any(feature = "websocket", feature = "webtransport-no-provider"))]
 pub use origins::{InvalidOrigin, Origins};

@@ -3,10 +3,11 @@
 use std::io;
 use std::net::SocketAddr;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use socket2::SockRef;
+use socket2::{SockRef, Socket};
 use tokio::net::{TcpListener, TcpStream, ToSocketAddrs};
 use tokio::time::Instant;
 
@@ -25,8 +26,31 @@ const REPORT_INTERVAL: Duration = Duration::from_secs(10);
 pub(super) fn tune(stream: &TcpStream, buffer_bytes: usize) -> io::Result<()> {
     stream.set_nodelay(true)?;
     let socket = SockRef::from(stream);
-    socket.set_send_buffer_size(buffer_bytes)?;
-    socket.set_recv_buffer_size(buffer_bytes)
+    // The option is a C `int`, and a larger number would wrap.
+    let asked = buffer_bytes.min(i32::MAX as usize);
+    socket.set_send_buffer_size(asked)?;
+    socket.set_recv_buffer_size(asked)?;
+    warn_if_capped(&socket, buffer_bytes)
+}
+
+/// Linux grants less than was asked for with no error. The cap is the system's, so one warning
+/// does for the whole process.
+fn warn_if_capped(socket: &Socket, link_buffer_bytes: usize) -> io::Result<()> {
+    static WARNED: AtomicBool = AtomicBool::new(false);
+    if !cfg!(any(target_os = "linux", target_os = "android")) || WARNED.load(Relaxed) {
+        return Ok(());
+    }
+    // It reports twice what it granted; see socket(7).
+    let (send_bytes, recv_bytes) = (socket.send_buffer_size()? / 2, socket.recv_buffer_size()? / 2);
+    if send_bytes.min(recv_bytes) < link_buffer_bytes && !WARNED.swap(true, Relaxed) {
+        tracing::warn!(
+            link_buffer_bytes,
+            send_bytes,
+            recv_bytes,
+            "the kernel caps `link_buffer_bytes`: lower it, or raise the sysctls `net.core.wmem_max` and `net.core.rmem_max`"
+        );
+    }
+    Ok(())
 }
 
 pub(super) async fn connect(

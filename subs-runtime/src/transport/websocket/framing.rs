@@ -8,7 +8,9 @@ use std::task::{Context, Poll, ready};
 use bytes::Bytes;
 use tokio::io::ReadBuf;
 use tokio::time::Instant;
-use tungstenite::protocol::{CloseFrame, WebSocketConfig};
+use tungstenite::error::ProtocolError;
+use tungstenite::protocol::frame::coding::CloseCode as FrameCode;
+use tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
 use tungstenite::{Error, Message, WebSocket};
 
 use super::polled::Polled;
@@ -29,15 +31,19 @@ const OVERHEAD_BYTES_PER_SECOND: f64 = 1024.0;
 const HEADER_BYTES: usize = 14;
 const FRAGMENT_BYTES: usize = 1 << 10;
 
-pub(super) fn config() -> WebSocketConfig {
+pub(super) type WebSocketLink = Link<Sender, Receiver>;
+
+fn config() -> WebSocketConfig {
     WebSocketConfig::default()
         .read_buffer_size(READ_BYTES)
         .write_buffer_size(0)
         .max_write_buffer_size(PONG_BYTES)
 }
 
-pub(super) fn link(protocol: WebSocket<Polled>) -> Link<Sender, Receiver> {
-    let socket = Arc::new(Mutex::new(Socket { protocol, sending: false }));
+/// `tail` is what was read from `stream` beyond the upgrade.
+pub(super) fn link(stream: Polled, tail: Vec<u8>, role: Role) -> WebSocketLink {
+    let protocol = WebSocket::from_partially_read(stream, tail, role, Some(config()));
+    let socket = Arc::new(Mutex::new(Socket { protocol, sending: false, violation: None }));
     let receiver = Receiver {
         socket: Arc::clone(&socket),
         lent: Bytes::new(),
@@ -54,12 +60,24 @@ pub(super) fn io_error(error: Error) -> io::Error {
     }
 }
 
+/// The code that RFC 6455, 7.4.1, gives for a failed read, if what the peer sent is the cause.
+fn violation(error: &Error) -> Option<FrameCode> {
+    match error {
+        Error::Protocol(ProtocolError::ResetWithoutClosingHandshake) => None,
+        Error::Protocol(_) => Some(FrameCode::Protocol),
+        Error::Utf8(_) => Some(FrameCode::Invalid),
+        _ => None,
+    }
+}
+
 /// Locked for one poll at a time, so neither half waits on the other.
 struct Socket {
     protocol: WebSocket<Polled>,
     /// Set while a send is under way, so it stays set if that fails or is cancelled, and from the
     /// close on.
     sending: bool,
+    /// The code for the close frame, once the peer has broken a rule of WebSocket itself.
+    violation: Option<FrameCode>,
 }
 
 impl Socket {
@@ -117,7 +135,9 @@ impl LinkSender for Sender {
 
     async fn close(&mut self, code: CloseCode, reason: &str) {
         if self.begin() {
-            let frame = CloseFrame { code: code.get().into(), reason: reason.into() };
+            let violation = lock(&self.0).violation.filter(|_| code == CloseCode::PROTOCOL_ERROR);
+            let code = violation.unwrap_or(code.get().into());
+            let frame = CloseFrame { code, reason: reason.into() };
             // These fail if the peer has closed first or the stream is broken, which ends it too.
             let _ = self.write(Message::Close(Some(frame))).await;
             let _ = poll_fn(|context| {
@@ -159,7 +179,6 @@ impl Receiver {
                     let problem = "a text message, where subs takes only binary ones";
                     break RecvError::Malformed(problem.into());
                 }
-                Err(error @ Error::Utf8 { .. }) => break RecvError::Malformed(error.to_string()),
                 Ok(Message::Close(frame)) => {
                     // Echoes the close if there is room; the link has ended either way.
                     let _ = socket.poll(context, may_write, WebSocket::flush);
@@ -173,7 +192,13 @@ impl Receiver {
                 Err(Error::Io(error)) if error.kind() == io::ErrorKind::QuotaExceeded => {
                     break RecvError::TooLarge;
                 }
-                Err(error) => break io_error(error).into(),
+                Err(error) => {
+                    socket.violation = violation(&error);
+                    break match socket.violation {
+                        Some(_) => RecvError::Malformed(error.to_string()),
+                        None => io_error(error).into(),
+                    };
+                }
             }
         }))
     }

@@ -4,49 +4,27 @@ use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::pin::Pin;
 use std::sync::Arc;
+use std::time::Duration;
 
+use tokio::task::JoinSet;
+use tokio::time::timeout;
+use url::Url;
 use wtransport::config::{DnsLookupFuture, DnsResolver};
 use wtransport::quinn::{self, crypto::rustls::QuicClientConfig};
-use wtransport::tls::client::{ServerHashVerification, build_default_tls_config};
-use wtransport::tls::{Sha256Digest, WEBTRANSPORT_ALPN, build_native_cert_store, rustls};
-use wtransport::{ClientConfig, Endpoint};
+use wtransport::{ClientConfig, Endpoint, endpoint::endpoint_side};
 
 use super::session::{self, Session, SessionLink, Side};
+use super::trust::Trust;
 use crate::client::{Client, ClientBuilder, ConnectError, Settings};
 use crate::schema::EventSet;
 use crate::transport::target;
 
-/// Which servers a client believes. Make one from TLS settings of your own for a private authority.
-#[derive(Clone, Debug)]
-pub struct Trust(Arc<rustls::ClientConfig>);
-
-impl Trust {
-    /// Those that the system's certificate authorities vouch for. This reads them from disk, so
-    /// clone the result for many clients.
-    pub fn system() -> Self {
-        build_default_tls_config(Arc::new(build_native_cert_store()), None).into()
-    }
-
-    /// Those whose certificate has one of these hashes, as with a browser's
-    /// `serverCertificateHashes`. It must be ECDSA P-256 and valid for at most two weeks, as
-    /// [`Identity::self_signed`](super::Identity::self_signed) makes it.
-    pub fn hashes(hashes: impl IntoIterator<Item = Sha256Digest>) -> Self {
-        let verifier = Arc::new(ServerHashVerification::new(hashes));
-        build_default_tls_config(Arc::new(rustls::RootCertStore::empty()), Some(verifier)).into()
-    }
-}
-
-/// Replaces the ALPN protocols.
-impl From<rustls::ClientConfig> for Trust {
-    fn from(mut tls: rustls::ClientConfig) -> Self {
-        tls.alpn_protocols = vec![WEBTRANSPORT_ALPN.to_vec()];
-        Self(Arc::new(tls))
-    }
-}
+/// How long an address has to itself before the next is tried too, as RFC 8305 recommends.
+const ATTEMPT_DELAY: Duration = Duration::from_millis(250);
 
 impl<Events: EventSet + 'static, Commands: EventSet + 'static> ClientBuilder<Events, Commands> {
-    /// Connects to an `https://` URL over WebTransport. A name is reached at its IPv4 address if
-    /// it has one.
+    /// Connects to an `https://` URL over WebTransport. Each address of its host is tried, IPv4
+    /// first and 250 ms apart, until a server answers.
     ///
     /// # Errors
     ///
@@ -74,27 +52,75 @@ impl DnsResolver for Resolved {
 
 pub(super) async fn open(url: &str, trust: Trust, settings: Settings) -> io::Result<SessionLink> {
     let url = target::parse(url, &["https"])?;
-    let server = (tokio::net::lookup_host(target::address(&url)).await?)
-        .min_by_key(SocketAddr::is_ipv6)
-        .ok_or_else(|| target::invalid("the URL's host has no address"))?;
-    let local: IpAddr = match server {
-        SocketAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
-        SocketAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
-    };
+    let servers = tokio::net::lookup_host(target::address(&url)).await?.collect();
+    open_at(&url, servers, trust, settings).await
+}
 
+/// As `open`, given the addresses of the URL's host.
+pub(super) async fn open_at(
+    url: &Url,
+    servers: Vec<SocketAddr>,
+    trust: Trust,
+    settings: Settings,
+) -> io::Result<SessionLink> {
     let tls = QuicClientConfig::try_from(trust.0).map_err(io::Error::other)?;
     let patience = (settings.silence_limit.max(settings.handshake_timeout))
         .saturating_add(settings.close_timeout);
     let mut quic = quinn::ClientConfig::new(Arc::new(tls));
     quic.transport_config(session::transport(settings.link_buffer_bytes, patience).into());
+
+    let session = first_answer(url, servers, &quic).await?;
+    let opening = session.0.open_bi().await.map_err(io::Error::other)?;
+    let stream = opening.await.map_err(io::Error::other)?;
+    Ok(session.link(stream, Side::Client))
+}
+
+/// An address where nobody listens gives QUIC no error, so the attempts overlap. As over TCP, a
+/// server that answers has the last word, even if it refuses or is not trusted.
+async fn first_answer(
+    url: &Url,
+    servers: Vec<SocketAddr>,
+    quic: &quinn::ClientConfig,
+) -> io::Result<Session> {
+    let mut attempts = JoinSet::new();
+    let mut problem = target::invalid("the URL's host has no address");
+    for server in alternate_families(servers) {
+        match endpoint_for(server, quic.clone()) {
+            Ok(endpoint) => {
+                let url = url.to_string();
+                attempts.spawn(async move {
+                    endpoint.connect(url).await.map(Session).map_err(io::Error::other)
+                });
+                if let Ok(Some(answer)) = timeout(ATTEMPT_DELAY, attempts.join_next()).await {
+                    return answer?;
+                }
+            }
+            // This machine may lack the address's family.
+            Err(error) => problem = error,
+        }
+    }
+    attempts.join_next().await.ok_or(problem)??
+}
+
+/// IPv4 and IPv6 by turns, so that many addresses of a broken family do not hold up the other.
+fn alternate_families(servers: Vec<SocketAddr>) -> impl Iterator<Item = SocketAddr> {
+    let (v4, v6): (Vec<_>, Vec<_>) = servers.into_iter().partition(SocketAddr::is_ipv4);
+    let mut ranked: Vec<_> = v4.into_iter().enumerate().chain(v6.into_iter().enumerate()).collect();
+    ranked.sort_by_key(|&(rank, _)| rank);
+    ranked.into_iter().map(|(_, server)| server)
+}
+
+fn endpoint_for(
+    server: SocketAddr,
+    quic: quinn::ClientConfig,
+) -> io::Result<Endpoint<endpoint_side::Client>> {
+    let local: IpAddr = match server {
+        SocketAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
+        SocketAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
+    };
     let mut config = ClientConfig::builder()
         .with_bind_address(SocketAddr::new(local, 0))
         .build_with_quic_config(quic);
     config.set_dns_resolver(Resolved(server));
-
-    let connection = Endpoint::client(config)?.connect(url.as_str()).await;
-    let session = Session(connection.map_err(io::Error::other)?);
-    let opening = session.0.open_bi().await.map_err(io::Error::other)?;
-    let stream = opening.await.map_err(io::Error::other)?;
-    Ok(session.link(stream, Side::Client))
+    Endpoint::client(config)
 }

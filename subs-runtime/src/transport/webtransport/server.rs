@@ -9,13 +9,15 @@ use tokio::net::{ToSocketAddrs, UdpSocket};
 use wtransport::endpoint::IncomingSessionFuture;
 use wtransport::quinn::crypto::rustls::QuicServerConfig;
 use wtransport::quinn::{self, Endpoint, EndpointConfig, Incoming, TokioRuntime};
-use wtransport::tls::rustls::pki_types::PrivateKeyDer;
 use wtransport::tls::{Identity, WEBTRANSPORT_ALPN, rustls};
 
+use super::identity::RenewableIdentity;
 use super::session::{self, Session, SessionLink, Side};
+use crate::config::Config;
 use crate::link::Listener;
 use crate::shared::Acceptor;
-use crate::{CloseCode, Config, Origins};
+use crate::transport::origins::Origins;
+use crate::wire::CloseCode;
 
 /// All sessions share one socket, and all acknowledge a tick at about the same time.
 const SOCKET_BUFFER_BYTES: usize = 4 << 20;
@@ -31,10 +33,10 @@ pub async fn listen<Auth: Send + 'static>(
     origins: Origins,
     identity: &Identity,
 ) -> io::Result<Listener> {
-    listen_with(address, acceptor, origins, tls_for(identity)?).await
+    listen_with(address, acceptor, origins, RenewableIdentity::new(identity)?.tls_config()).await
 }
 
-/// As [`listen`], with TLS settings of your own, such as a resolver that renews the certificate.
+/// As [`listen`], with TLS settings of your own, or those of a [`RenewableIdentity`].
 /// Their ALPN protocols are replaced.
 ///
 /// # Errors
@@ -49,12 +51,12 @@ pub async fn listen_with<Auth: Send + 'static>(
     let guard = EndpointGuard(bind(address, tls, &acceptor.hub.config).await?);
     Ok(Listener::spawn(guard.0.local_addr()?, async move {
         let EndpointGuard(endpoint) = &guard;
-        let (lobby, config) = (&acceptor.hub, &acceptor.hub.config);
+        let (hub, config) = (&acceptor.hub, &acceptor.hub.config);
         while let Some(incoming) = endpoint.accept().await {
-            let busy = lobby.handshakes.unfinished.load(Relaxed) > config.max_handshakes / 2;
+            let busy = hub.handshakes.unfinished.load(Relaxed) > config.max_handshakes / 2;
             // A peer can keep QUIC open after a failed handshake, so connections have a limit too.
             if endpoint.open_connections() >= config.max_sessions + 4 * config.max_handshakes {
-                lobby.count_failed_handshake(CloseCode::SERVER_BUSY);
+                hub.count_failed_handshake(CloseCode::SERVER_BUSY);
                 incoming.refuse();
             } else if busy && !incoming.remote_address_validated() {
                 // A forged address cannot answer this, so it cannot use up the handshakes.
@@ -76,21 +78,6 @@ impl Drop for EndpointGuard {
     }
 }
 
-pub(super) fn tls_for(identity: &Identity) -> io::Result<rustls::ServerConfig> {
-    let chain = identity.certificate_chain().as_slice().iter();
-    let chain = chain.map(|certificate| certificate.der().to_vec().into());
-    let key = PrivateKeyDer::try_from(identity.private_key().secret_der().to_vec());
-    // wtransport builds with ring. `listen_with` takes settings made with another provider.
-    #[allow(deprecated)]
-    let provider = rustls::crypto::ring::default_provider();
-    rustls::ServerConfig::builder_with_provider(provider.into())
-        .with_protocol_versions(&[&rustls::version::TLS13])
-        .map_err(io::Error::other)?
-        .with_no_client_auth()
-        .with_single_cert(chain.collect(), key.map_err(io::Error::other)?)
-        .map_err(io::Error::other)
-}
-
 pub(super) async fn bind(
     address: impl ToSocketAddrs,
     mut tls: rustls::ServerConfig,
@@ -103,7 +90,7 @@ pub(super) async fn bind(
     quic.transport_config(session::transport(config.link_buffer_bytes, patience).into());
 
     let socket = UdpSocket::bind(address).await?.into_std()?;
-    // Some systems refuse what is over their limit, and their default then has to do.
+    // Some systems refuse what is over their limit, and Linux caps it; less then has to do.
     let _ = SockRef::from(&socket).set_recv_buffer_size(SOCKET_BUFFER_BYTES);
     let runtime = Arc::new(TokioRuntime);
     Endpoint::new(EndpointConfig::default(), Some(quic), socket, runtime)

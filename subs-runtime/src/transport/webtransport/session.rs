@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use wtransport::datagram::Datagram;
 use wtransport::proto::error::ErrorCode;
-use wtransport::quinn::{IdleTimeout, TransportConfig, VarInt};
+use wtransport::quinn::{ConnectionError, IdleTimeout, TransportConfig, VarInt};
 use wtransport::{Connection, RecvStream, SendStream};
 
 use crate::link::{DatagramSender, Link, LinkReceiver, LinkSender, RecvError};
@@ -28,7 +28,7 @@ const KEEP_ALIVE: Duration = Duration::from_secs(10);
 pub(super) type SessionLink = Link<Sender, Receiver, Datagrams>;
 
 /// QUIC's own defaults would hide a slow peer behind megabytes. It gives up on a peer after
-/// `patience`, which is longer than the runtime waits, so the runtime gets to name the cause.
+/// `patience`, which is longer than the runtime waits, unless the peer asks for less.
 pub(super) fn transport(buffer_bytes: usize, patience: Duration) -> TransportConfig {
     let window = |bytes: usize| VarInt::try_from(bytes).unwrap_or(VarInt::MAX);
     let datagram_bytes = buffer_bytes.max(MIN_DATAGRAM_BUFFER_BYTES);
@@ -62,6 +62,13 @@ pub(super) enum Side {
 }
 
 impl Session {
+    /// Whether QUIC has given up on a silent peer, which it does after the lower of the two sides'
+    /// idle timeouts (RFC 9000, 10.1). The link then acts as a TCP one whose peer has vanished: it
+    /// takes messages and gives none, so that the runtime ends it by its own limits.
+    fn timed_out(&self) -> bool {
+        matches!(self.0.quic_connection().close_reason(), Some(ConnectionError::TimedOut))
+    }
+
     /// Passes over other kinds, which must not be taken for messages of the stream.
     async fn next_datagram(&self) -> Option<Datagram> {
         loop {
@@ -82,7 +89,7 @@ impl Session {
             Side::Client => false,
         };
         let session = Arc::new(self);
-        let sender = Sender { stream: StreamSender::new(send), _session: Arc::clone(&session) };
+        let sender = Sender { stream: StreamSender::new(send), session: Arc::clone(&session) };
         let receiver = Receiver {
             stream: StreamReceiver::new(recv),
             session: Arc::clone(&session),
@@ -95,12 +102,15 @@ impl Session {
 
 pub(super) struct Sender {
     stream: StreamSender<SendStream>,
-    _session: Arc<Session>,
+    session: Arc<Session>,
 }
 
 impl LinkSender for Sender {
-    fn send(&mut self, message: &[u8]) -> impl Future<Output = io::Result<()>> + Send {
-        self.stream.send(message)
+    async fn send(&mut self, message: &[u8]) -> io::Result<()> {
+        match self.stream.send(message).await {
+            Err(_) if self.session.timed_out() => Ok(()),
+            sent => sent,
+        }
     }
 
     /// Closing a QUIC connection discards what is still on its way, and tells a page no code. So
@@ -124,7 +134,11 @@ impl LinkReceiver for Receiver {
     async fn recv(&mut self, max_bytes: usize) -> Result<&[u8], RecvError> {
         // Unbiased, so that neither kind starves the other.
         tokio::select! {
-            filled = self.stream.fill(max_bytes) => filled.map(|()| self.stream.message()),
+            filled = self.stream.fill(max_bytes) => match filled {
+                Ok(()) => Ok(self.stream.message()),
+                Err(RecvError::Io(_)) if self.session.timed_out() => std::future::pending().await,
+                Err(error) => Err(error),
+            },
             Some(datagram) = self.session.next_datagram(), if self.takes_datagrams => {
                 if datagram.len() > max_bytes {
                     return Err(RecvError::TooLarge);

@@ -1,0 +1,115 @@
+//! Connecting over WebSocket.
+
+use std::collections::VecDeque;
+use std::io::{self, Read, Write};
+
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
+use tokio::net::TcpStream;
+use tungstenite::handshake::client::Response;
+use tungstenite::protocol::Role;
+use tungstenite::{ClientRequestBuilder, HandshakeError};
+
+use super::framing::{self, WebSocketLink};
+use super::head::{self, HeadError};
+use super::polled::Polled;
+use super::upgrade::SUBPROTOCOL;
+use crate::client::{Client, ClientBuilder, ConnectError};
+use crate::schema::EventSet;
+use crate::transport::{socket, target};
+
+const SCHEMES: [&str; 2] = ["ws", "wss"];
+
+impl<Events: EventSet + 'static, Commands: EventSet + 'static> ClientBuilder<Events, Commands> {
+    /// Connects to a `ws://` URL.
+    ///
+    /// # Errors
+    ///
+    /// If `url` is of another kind, the server cannot be reached, or the handshake fails.
+    pub async fn connect_websocket(
+        self,
+        url: &str,
+    ) -> Result<Client<Events, Commands>, ConnectError> {
+        if target::parse(url, &SCHEMES)?.scheme() == "wss" {
+            return Err(target::invalid("wss:// needs TLS: use `connect_websocket_with`").into());
+        }
+        self.connect_websocket_with(url, |stream| std::future::ready(Ok(stream))).await
+    }
+
+    /// Connects to a `ws://` or `wss://` URL, with the connection passed through `wrap`. For `wss`
+    /// that must add TLS, as a TLS connector's `connect` does.
+    ///
+    /// # Errors
+    ///
+    /// If `url` is of another kind, the server cannot be reached, `wrap` fails, or the handshake
+    /// fails.
+    pub async fn connect_websocket_with<Wrapping, Stream>(
+        self,
+        url: &str,
+        wrap: impl FnOnce(TcpStream) -> Wrapping,
+    ) -> Result<Client<Events, Commands>, ConnectError>
+    where
+        Wrapping: Future<Output = io::Result<Stream>>,
+        Stream: AsyncRead + AsyncWrite + Send + 'static,
+    {
+        let url = target::parse(url, &SCHEMES)?;
+        let connecting = socket::connect(target::address(&url), self.settings.link_buffer_bytes);
+        self.connect_opening(async { open(wrap(connecting.await?).await?, url.into()).await }).await
+    }
+}
+
+/// Asks for `url` on `stream`.
+pub(super) async fn open(
+    stream: impl AsyncRead + AsyncWrite + Send + 'static,
+    url: String,
+) -> io::Result<WebSocketLink> {
+    let failure = |error| match error {
+        HandshakeError::Failure(error) => framing::io_error(error),
+        HandshakeError::Interrupted(_) => io::ErrorKind::UnexpectedEof.into(),
+    };
+    let request = ClientRequestBuilder::new(url.parse().map_err(io::Error::other)?)
+        .with_sub_protocol(SUBPROTOCOL);
+    let mut handshake = match tungstenite::client(request, Exchange::default()) {
+        Err(HandshakeError::Interrupted(handshake)) => handshake,
+        Err(error) => return Err(failure(error)),
+        Ok(_) => unreachable!("no response has been given yet"),
+    };
+
+    let mut socket = Polled::new(stream);
+    let exchange = handshake.get_mut().get_mut();
+    socket.stream.write_all(&exchange.request).await?;
+    socket.stream.flush().await?;
+    let head = head::read::<Response>(&mut socket.stream).await.map_err(|error| match error {
+        HeadError::Io(error) => error,
+        malformed => io::Error::other(malformed),
+    })?;
+    exchange.response = head.bytes.into();
+    handshake.handshake().map_err(failure)?;
+    Ok(framing::link(socket, head.tail, Role::Client))
+}
+
+/// Stands in for the stream while tungstenite writes the request and checks the response, so
+/// that it gets the response in one piece.
+#[derive(Default)]
+struct Exchange {
+    request: Vec<u8>,
+    response: VecDeque<u8>,
+}
+
+impl Read for Exchange {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.response.is_empty() {
+            return Err(io::ErrorKind::WouldBlock.into());
+        }
+        self.response.read(buffer)
+    }
+}
+
+impl Write for Exchange {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        Write::write(&mut self.request, bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
