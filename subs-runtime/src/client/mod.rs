@@ -16,5 +16,5 @@ pub use builder::ClientBuilder;
 pub use connection::{Client, ConnectError};
 pub use inbox::{ClientStats, EventsLost, Incoming};
 pub use outbox::SendError;
-#[cfg(feature = "webtransport")]
+#[cfg(feature = "webtransport-no-provider")]
 pub(crate) use settings::Settings;

@@ -10,6 +10,7 @@ use subs_runtime::{Client, Config, Hub, NoCommands, Origins};
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Box<dyn Error>> {
     // These builders panic unless just one provider is turned on.
+    #[allow(deprecated, reason = "programs still call them")]
     let (server, client) = (ServerConfig::builder(), ClientConfig::builder());
     let groups = &server.crypto_provider().kx_groups;
     let is_post_quantum = groups.iter().any(|group| group.name() == NamedGroup::X25519MLKEM768);
