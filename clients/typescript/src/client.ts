@@ -5,7 +5,8 @@ import { dialsFor } from "./dial.js";
 import type { Transport } from "./link/link.js";
 import { Listeners, type Unsubscribe } from "./listeners.js";
 import { type Limits, limitsOf, type Options, type Target } from "./options.js";
-import { emptyStats, type Stats } from "./stats.js";
+import { emptyStats, type StateStats, type Stats, type Totals } from "./stats.js";
+import { View, views } from "./view.js";
 import {
   type Close,
   CloseCode,
@@ -15,15 +16,18 @@ import {
   worthReconnecting,
 } from "./wire/close.js";
 import type { Delivery } from "./wire/frame.js";
+import type { ExitCause } from "./wire/state.js";
 
 /** A session that lasted this long starts the back-off afresh. */
 const STEADY_MS: number = 10_000;
 
-/** The events or commands of a client that has no generated module. */
+/** The events, commands or states of a client that has no generated module. */
 export type Untyped = Record<string, Record<string, unknown>>;
 
 /** Types promise a schema, so they come with the catalog that checks it. */
-type Arguments<Events, Commands> = string extends keyof Events & keyof Commands
+type Arguments<Events, Commands, States> = string extends keyof Events &
+  keyof Commands &
+  keyof States
   ? [options?: Options]
   : [options: Options & Required<Pick<Options, "catalog">>];
 
@@ -54,11 +58,12 @@ interface Run {
  * client.send("Say", { text: "hello" });
  * ```
  */
-export class Client<Events = Untyped, Commands = Untyped> {
+export class Client<Events = Untyped, Commands = Untyped, States = Untyped> {
   readonly #options: Options;
   readonly #limits: Limits;
   readonly #catalog: Catalog | undefined;
-  readonly #stats: Stats = emptyStats();
+  readonly #stats: Totals = emptyStats();
+  readonly #view: View;
   readonly #events: Map<string, Listeners<[never, number]>> = new Map();
   readonly #opens: Listeners<[Welcome]> = new Listeners();
   readonly #closes: Listeners<[Closed]> = new Listeners();
@@ -69,10 +74,12 @@ export class Client<Events = Untyped, Commands = Untyped> {
   #run: Run | undefined;
   #connection: Connection | undefined;
 
-  constructor(...[options = {}]: Arguments<Events, Commands>) {
+  constructor(...[options = {}]: Arguments<Events, Commands, States>) {
     this.#options = options;
     this.#limits = limitsOf(options);
     this.#catalog = options.catalog && parseCatalog(options.catalog);
+    this.#view = new View(this.#catalog);
+    views.set(this, this.#view);
   }
 
   /** `"connecting"` covers the waits between attempts. */
@@ -97,7 +104,7 @@ export class Client<Events = Untyped, Commands = Untyped> {
   }
 
   /** A copy of the running totals. */
-  get stats(): Stats {
+  get stats(): Stats & StateStats {
     return { ...this.#stats };
   }
 
@@ -112,6 +119,39 @@ export class Client<Events = Untyped, Commands = Untyped> {
     const listeners = this.#events.get(name) ?? new Listeners();
     this.#events.set(name, listeners);
     return listeners.add(listener);
+  }
+
+  /** Listens for entities that the client holds from now on. Each comes with all its states. */
+  onEntered(
+    listener: (entity: number, states: Partial<States>, tick: number) => void,
+  ): Unsubscribe {
+    return this.#view.entries.add(listener);
+  }
+
+  /** Listens for a state that is new or different on an entity that has already entered. */
+  onChanged<Name extends keyof States & string>(
+    name: Name,
+    listener: (entity: number, state: States[Name], tick: number) => void,
+  ): Unsubscribe {
+    return this.#view.changes(name).add(listener);
+  }
+
+  /** Listens for a state that an entity has lost. An exit removes none one by one. */
+  onRemoved<Name extends keyof States & string>(
+    name: Name,
+    listener: (entity: number, tick: number) => void,
+  ): Unsubscribe {
+    return this.#view.removals(name).add(listener);
+  }
+
+  /** Listens for entities that the client holds no longer. When a session ends, all of them exit. */
+  onExited(listener: (entity: number, cause: ExitCause, tick: number) => void): Unsubscribe {
+    return this.#view.exits.add(listener);
+  }
+
+  /** Listens for the moments when the client has every entity that it should. */
+  onViewComplete(listener: (tick: number) => void): Unsubscribe {
+    return this.#view.completions.add(listener);
   }
 
   /** Listens for each welcome. After a reconnect, the session is a new one. */
@@ -129,7 +169,7 @@ export class Client<Events = Untyped, Commands = Untyped> {
     return this.#losses.add(listener);
   }
 
-  /** Listens for the game's state blocks. The bytes are the listener's to keep. */
+  /** Listens for the game's raw state blocks. The bytes are the listener's to keep. */
   onState(listener: (bytes: Uint8Array, tick: number) => void): Unsubscribe {
     return this.#states.add(listener);
   }
@@ -198,6 +238,7 @@ export class Client<Events = Untyped, Commands = Untyped> {
     let welcomedAt: number | undefined;
     let transport: Transport | undefined;
     const closed = (close: Close): void => {
+      const { tick } = this;
       this.#connection = undefined;
       const unreachable =
         close.by === "link" ||
@@ -210,7 +251,7 @@ export class Client<Events = Untyped, Commands = Untyped> {
       if (fallback && unreachable && welcomedAt === undefined && this.#run === run) {
         this.#dial(run, fallback);
       } else {
-        this.#closed(run, close);
+        this.#closed(run, close, tick);
       }
     };
     const welcomed = (welcome: Welcome): void => {
@@ -239,7 +280,9 @@ export class Client<Events = Untyped, Commands = Untyped> {
   #deliver(delivery: Delivery): void {
     if (delivery.kind === "lost") this.#losses.call(delivery.count, delivery.tick);
     else if (delivery.kind === "state") this.#states.call(delivery.bytes, delivery.tick);
-    else this.#events.get(delivery.name)?.call(delivery.fields as never, delivery.tick);
+    else if (delivery.kind === "event" || delivery.kind === "snapshot") {
+      this.#events.get(delivery.name)?.call(delivery.fields as never, delivery.tick);
+    } else this.#view.deliver(delivery);
   }
 
   /** Gives up on a target that no retry can mend, such as a malformed URL. */
@@ -249,7 +292,7 @@ export class Client<Events = Untyped, Commands = Untyped> {
     this.#closed(run, linkFailure(error));
   }
 
-  #closed(run: Run, close: Close): void {
+  #closed(run: Run, close: Close, tick: number = 0): void {
     const { retries, retryMs, maxRetryMs } = this.#limits;
     const { shouldReconnect = worthReconnecting } = this.#options;
     let retryInMs: number | undefined;
@@ -262,7 +305,7 @@ export class Client<Events = Untyped, Commands = Untyped> {
       this.#run = undefined;
       run.reject(new ConnectError(close));
     }
-    this.#closes.call({ ...close, retryInMs });
+    this.#view.end(tick, () => this.#closes.call({ ...close, retryInMs }));
   }
 }
 

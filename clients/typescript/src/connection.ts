@@ -6,10 +6,11 @@ import { Inbox } from "./inbox.js";
 import type { Link, LinkPeer, Transport } from "./link/link.js";
 import type { Limits } from "./options.js";
 import { Schema } from "./schema.js";
-import type { Stats } from "./stats.js";
+import type { Totals } from "./stats.js";
 import { type Close, CloseCode, messageOf } from "./wire/close.js";
 import type { Delivery } from "./wire/frame.js";
 import * as wire from "./wire/message.js";
+import { TooManyEntities } from "./wire/state.js";
 
 /** Silence is counted in timer turns, so that one late turn after a sleep closes nothing. */
 const SILENT_TURNS: number = 4;
@@ -29,7 +30,7 @@ export interface Welcome {
 export interface Owner {
   readonly limits: Limits;
   readonly catalog: Catalog | undefined;
-  readonly stats: Stats;
+  readonly stats: Totals;
   isPaused(): boolean;
   welcomed(welcome: Welcome): void;
   deliver(delivery: Delivery): void;
@@ -121,7 +122,11 @@ export class Connection implements LinkPeer {
         this.#owner.deliver(delivery);
       }
     } catch (error) {
-      this.leave(CloseCode.PROTOCOL_ERROR, messageOf(error));
+      const tooMany = error instanceof TooManyEntities;
+      this.leave(
+        tooMany ? CloseCode.TOO_MANY_ENTITIES : CloseCode.PROTOCOL_ERROR,
+        messageOf(error),
+      );
     } finally {
       this.#delivering = false;
     }
@@ -146,7 +151,8 @@ export class Connection implements LinkPeer {
     clearTimeout(this.#timer);
     const spentMs = performance.now() - this.#startedAt;
     this.#timer = this.#handshakeTimer(Math.max(0, this.#owner.limits.handshakeMs - spentMs));
-    this.#send(wire.hello(this.#dial.token));
+    const { catalog } = this.#owner;
+    this.#send(wire.hello(this.#dial.token, !catalog || catalog.states.length > 0));
   }
 
   admits(length: number): boolean {
@@ -212,11 +218,13 @@ export class Connection implements LinkPeer {
       this.leave(CloseCode.VERSION_MISMATCH, reason);
       return;
     }
-    const { session, tick, tickRate, catalog, ...sizes } = wire.readWelcome(body);
+    const { session, tick, tickRate, catalog, hasStateBlock, ...sizes } = wire.readWelcome(body);
     const served = catalogFromJson(catalog);
     try {
       const schema = new Schema(served, this.#owner.catalog ?? served);
-      this.#session = { schema, inbox: new Inbox(schema, tick, this.#owner.stats), ...sizes };
+      if (hasStateBlock && schema.hasStates) throw new Error("WELCOME has a block of a frame");
+      const inbox = new Inbox(schema, tick, this.#owner.stats, this.#owner.limits.maxEntities);
+      this.#session = { schema, inbox, ...sizes };
     } catch (error) {
       if (!(error instanceof CatalogError)) throw error;
       this.leave(CloseCode.SCHEMA_MISMATCH, error.message);

@@ -1,8 +1,9 @@
 import type { Reader } from "./codec/reader.js";
 import type { Schema } from "./schema.js";
-import type { Stats } from "./stats.js";
+import type { Totals } from "./stats.js";
 import { type Delivery, readFrame } from "./wire/frame.js";
 import { widenTick } from "./wire/message.js";
+import { StateReader } from "./wire/state.js";
 
 /** What holding a frame costs beside its bytes, so that tiny frames fill the inbox too. */
 const FRAME_OVERHEAD_BYTES: number = 128;
@@ -20,14 +21,16 @@ export class Inbox {
   bytes: number = 0;
   newestTick: number;
   readonly #schema: Schema;
-  readonly #stats: Stats;
+  readonly #stats: Totals;
+  readonly #states: StateReader;
   readonly #snapshotTicks: Map<string, number> = new Map();
   #first: Waiting | undefined;
   #last: Waiting | undefined;
   /** What is left of the frame being handed over, last first. */
   #decoded: Delivery[] = [];
 
-  constructor(schema: Schema, tick: number, stats: Stats) {
+  constructor(schema: Schema, tick: number, stats: Totals, maxEntities: number) {
+    this.#states = new StateReader(schema, maxEntities);
     this.#schema = schema;
     this.newestTick = tick;
     this.#stats = stats;
@@ -49,7 +52,7 @@ export class Inbox {
     this.bytes += waiting.bytes;
   }
 
-  /** The next thing for the game, if any. Throws if its frame is malformed. */
+  /** The next thing for the game, if any. Throws if its frame is malformed, or brings too many entities. */
   take(): Delivery | undefined {
     for (;;) {
       const delivery = this.#decoded.pop();
@@ -61,7 +64,8 @@ export class Inbox {
       if (!frame) return undefined;
       this.#first = frame.next;
       this.bytes -= frame.bytes;
-      this.#decoded = readFrame(frame.body, frame.tick, frame.datagram, this.#schema).reverse();
+      const { body, tick, datagram } = frame;
+      this.#decoded = readFrame(body, tick, datagram, this.#schema, this.#states).reverse();
     }
   }
 
@@ -75,6 +79,10 @@ export class Inbox {
   #admit(delivery: Delivery): boolean {
     if (delivery.kind === "event") this.#stats.events++;
     if (delivery.kind === "lost") this.#stats.lost += delivery.count;
+    if (delivery.kind === "entered") this.#stats.entries++;
+    if (delivery.kind === "changed") this.#stats.changes++;
+    if (delivery.kind === "removed") this.#stats.removals++;
+    if (delivery.kind === "exited") this.#stats.exits++;
     if (delivery.kind !== "snapshot") return true;
     if (delivery.tick < (this.#snapshotTicks.get(delivery.name) ?? 0)) {
       this.#stats.staleSnapshots++;

@@ -5,5 +5,7 @@ export type { Welcome } from "./connection.js";
 export type { Transport } from "./link/link.js";
 export type { Unsubscribe } from "./listeners.js";
 export type { Options, Target } from "./options.js";
-export type { Stats } from "./stats.js";
+export { Replica } from "./replica.js";
+export type { StateStats, Stats } from "./stats.js";
 export { CloseCode, ConnectError, worthReconnecting } from "./wire/close.js";
+export type { ExitCause } from "./wire/state.js";

@@ -21,6 +21,8 @@ export interface Limits {
   readonly closeInboxBytes: number;
   /** Unsent bytes past which `send` refuses commands. Default 32 KiB. */
   readonly maxOutboxBytes: number;
+  /** Entities that the client may hold; one more closes it. Default 250,000. */
+  readonly maxEntities: number;
   /** How long WebTransport may take to open before WebSocket is tried. Default 3 s. */
   readonly fallbackMs: number;
   /** How long one link may take to bring the server's welcome. Default 10 s. */
@@ -51,6 +53,7 @@ const DEFAULTS: Limits = {
   maxInboxBytes: 256 << 10,
   closeInboxBytes: 64 << 20,
   maxOutboxBytes: 32 << 10,
+  maxEntities: 250_000,
   fallbackMs: 3_000,
   handshakeMs: 10_000,
   silenceMs: 30_000,

@@ -18,7 +18,18 @@ export interface Stats {
   commands: number;
 }
 
-export function emptyStats(): Stats {
+/** Running totals of the typed state that was handed to the game. */
+export interface StateStats {
+  entries: number;
+  changes: number;
+  removals: number;
+  /** Exits that the server sent, so not those at the end of a session. */
+  exits: number;
+}
+
+export type Totals = Stats & StateStats;
+
+export function emptyStats(): Totals {
   return {
     bytesReceived: 0,
     bytesSent: 0,
@@ -30,5 +41,9 @@ export function emptyStats(): Stats {
     datagramsDropped: 0,
     lost: 0,
     commands: 0,
+    entries: 0,
+    changes: 0,
+    removals: 0,
+    exits: 0,
   };
 }

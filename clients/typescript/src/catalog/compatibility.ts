@@ -1,13 +1,27 @@
-import { type Catalog, CatalogError, type Field, type Layout, type Message } from "./layout.js";
+import {
+  type Catalog,
+  CatalogError,
+  type Field,
+  type Layout,
+  type Message,
+  sharedName,
+} from "./layout.js";
 
 /** Throws, naming the message and the field, unless the client can talk to the server. */
 export function checkCompatible(server: Catalog, client: Catalog): void {
   checkMessages("event", server.events, client.events);
   checkMessages("command", server.commands, client.commands);
+  checkMessages("state", server.states, client.states);
+  const state = sharedName(server.states, client.events);
+  if (state !== undefined)
+    throw new CatalogError(`event \`${state}\`: the server has it as a state`);
+  const event = sharedName(server.events, client.states);
+  if (event !== undefined)
+    throw new CatalogError(`state \`${event}\`: the server has it as an event`);
 }
 
 function checkMessages(
-  role: "event" | "command",
+  role: "event" | "command" | "state",
   server: readonly Message[],
   client: readonly Message[],
 ): void {

@@ -1,10 +1,11 @@
-/** The server's description of its events and commands, once it has been checked. */
+/** The server's description of its events, commands and states, once it has been checked. */
 export interface Catalog {
   readonly events: readonly Message[];
   readonly commands: readonly Message[];
+  readonly states: readonly Message[];
 }
 
-/** An event or a command. Its tag is its position in the server's catalog. */
+/** An event, a command or a state. Its tag is its position in the server's catalog. */
 export interface Message {
   readonly name: string;
   readonly fields: readonly Field[];
@@ -38,4 +39,13 @@ export type Layout =
 /** A catalog that is malformed, or that cannot talk to ours. */
 export class CatalogError extends Error {
   override readonly name: string = "CatalogError";
+}
+
+/** A name that is in both lists, if there is one. */
+export function sharedName(
+  some: readonly Message[],
+  others: readonly Message[],
+): string | undefined {
+  const names = new Set(some.map(({ name }) => name));
+  return others.find(({ name }) => names.has(name))?.name;
 }

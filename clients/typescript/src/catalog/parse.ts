@@ -1,5 +1,12 @@
 import { emptyValues } from "./empty.js";
-import { type Catalog, CatalogError, type Field, type Layout, type Message } from "./layout.js";
+import {
+  type Catalog,
+  CatalogError,
+  type Field,
+  type Layout,
+  type Message,
+  sharedName,
+} from "./layout.js";
 
 const MAX_JSON_BYTES: number = 1 << 20;
 const MAX_DEPTH: number = 24;
@@ -24,7 +31,11 @@ export function catalogFromJson(json: Uint8Array): Catalog {
 export function parseCatalog(document: unknown): Catalog {
   const root = new Entry(document, "catalog");
   if (root.get("format") !== 1) root.refuse("`format` must be 1");
-  return { events: messages(root, "events"), commands: messages(root, "commands") };
+  const [events, commands] = [messages(root, "events"), messages(root, "commands")];
+  const states = root.get("states") === undefined ? [] : messages(root, "states");
+  const both = sharedName(events, states);
+  if (both !== undefined) root.refuse(`\`${both}\` is both an event and a state`);
+  return { events, commands, states };
 }
 
 /** A JSON object, and where it stands, for errors. */

@@ -30,7 +30,11 @@ export function inField(error: unknown, name: string): unknown {
 }
 
 /** Puts the message's name and the path into the text of an error on its way out. */
-export function inMessage(error: unknown, role: "event" | "command", name: string): unknown {
+export function inMessage(
+  error: unknown,
+  role: "event" | "command" | "state",
+  name: string,
+): unknown {
   if (error instanceof CodecError) {
     const field = error.path.length > 0 ? `, field \`${error.path.join(".")}\`` : "";
     error.message = `${role} \`${name}\`${field}: ${error.message}`;

@@ -16,6 +16,7 @@ export const CloseCode = {
   STALLED: 4012,
   BACKLOG_OVERFLOW: 4013,
   KICKED: 4014,
+  TOO_MANY_ENTITIES: 4015,
 } as const;
 
 /** Why a connection ended. */

@@ -1,13 +1,28 @@
 import type { Reader } from "../codec/reader.js";
 import type { Schema } from "../schema.js";
 import { Block, blocks, isKnownBlock } from "./message.js";
+import type { StateDelivery, StateReader } from "./state.js";
+
+const FRAME_ORDER: readonly number[] = [
+  Block.LOST,
+  Block.STATE,
+  Block.ENTERED,
+  Block.CHANGED,
+  Block.EVENTS,
+  Block.SNAPSHOTS,
+  Block.EXITED,
+  Block.VIEW_COMPLETE,
+];
 
 /** One thing to hand to the game. */
-export type Delivery = { readonly tick: number } & (
-  | { readonly kind: "lost"; readonly count: number }
-  | { readonly kind: "state"; readonly bytes: Uint8Array }
-  | { readonly kind: "event" | "snapshot"; readonly name: string; readonly fields: unknown }
-);
+export type Delivery =
+  | StateDelivery
+  | ({ readonly tick: number } & (
+      | { readonly kind: "lost"; readonly count: number }
+      | { readonly kind: "state"; readonly bytes: Uint8Array }
+      | { readonly kind: "event"; readonly name: string; readonly fields: unknown }
+      | { readonly kind: "snapshot"; readonly name: string; readonly fields: unknown }
+    ));
 
 /** Decodes the blocks of a `TICK` or `DATAGRAM` whole, so that none of a malformed one is used. */
 export function readFrame(
@@ -15,6 +30,7 @@ export function readFrame(
   tick: number,
   datagram: boolean,
   schema: Schema,
+  states: StateReader,
 ): Delivery[] {
   const deliveries: Delivery[] = [];
   const readEvents = (content: Reader, kind: "event" | "snapshot", tick: number): void => {
@@ -23,14 +39,18 @@ export function readFrame(
       if (event) deliveries.push({ kind, tick, name: event.name, fields: event.fields });
     }
   };
-  let previous: number = Block.CATALOG;
+  const readStates = (read: Iterable<StateDelivery>): void => {
+    for (const delivery of read) deliveries.push(delivery);
+  };
+  let previous = -1;
   for (const [kind, content] of blocks(body)) {
-    if (!isKnownBlock(kind)) continue;
-    const inOrder = kind > previous || (kind === previous && kind === Block.EVENTS);
+    if (!isKnownBlock(kind, schema.hasStates)) continue;
+    const place = FRAME_ORDER.indexOf(kind);
+    const inOrder = place > previous || (place === previous && kind === Block.EVENTS);
     if (!inOrder || (datagram && kind !== Block.SNAPSHOTS)) {
       throw new Error(`a block of kind ${kind} is out of place`);
     }
-    previous = kind;
+    previous = place;
     if (kind === Block.LOST) {
       deliveries.push({ kind: "lost", tick, count: Number(content.varint()) });
     } else if (kind === Block.STATE) {
@@ -39,8 +59,16 @@ export function readFrame(
       const age = content.varint();
       if (age > tick) throw new Error(`tick ${tick} has events of age ${age}`);
       readEvents(content, "event", tick - Number(age));
-    } else {
+    } else if (kind === Block.SNAPSHOTS) {
       readEvents(content, "snapshot", tick);
+    } else if (kind === Block.ENTERED) {
+      readStates(states.entered(content, tick));
+    } else if (kind === Block.CHANGED) {
+      readStates(states.changed(content, tick));
+    } else if (kind === Block.EXITED) {
+      readStates(states.exited(content, tick));
+    } else {
+      deliveries.push({ kind: "viewComplete", tick });
     }
   }
   return deliveries;

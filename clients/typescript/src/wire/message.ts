@@ -3,7 +3,8 @@ import { Writer } from "../codec/writer.js";
 import { isCloseCode } from "./close.js";
 
 export const MAJOR_VERSION: number = 1;
-const MINOR_VERSION: number = 0;
+/** The minor version that added typed state. */
+const STATE_MINOR_VERSION: number = 1;
 const MAX_REASON_BYTES: number = 123;
 export const MAX_KICK_BYTES: number = 3 + MAX_REASON_BYTES;
 export const MAX_MESSAGE_BYTES: number = 2 ** 24 - 1;
@@ -21,13 +22,24 @@ export const Kind = {
   BYE: 10,
 } as const;
 
-export const Block = { CATALOG: 1, LOST: 2, STATE: 3, EVENTS: 4, SNAPSHOTS: 5 } as const;
+export const Block = {
+  CATALOG: 1,
+  LOST: 2,
+  STATE: 3,
+  EVENTS: 4,
+  SNAPSHOTS: 5,
+  ENTERED: 6,
+  CHANGED: 7,
+  EXITED: 8,
+  VIEW_COMPLETE: 9,
+} as const;
 
 const encoder: TextEncoder = new TextEncoder();
 
-export function hello(token: string | Uint8Array): Uint8Array {
+export function hello(token: string | Uint8Array, wantsState: boolean): Uint8Array {
+  const minor = wantsState ? STATE_MINOR_VERSION : 0;
   const writer = new Writer();
-  writer.bytes(Uint8Array.of(Kind.HELLO, ...encoder.encode("subs"), MAJOR_VERSION, MINOR_VERSION));
+  writer.bytes(Uint8Array.of(Kind.HELLO, ...encoder.encode("subs"), MAJOR_VERSION, minor));
   writer.bytes(typeof token === "string" ? encoder.encode(token) : token);
   return writer.finish();
 }
@@ -60,6 +72,8 @@ export interface WelcomeMessage {
   readonly maxClientMessage: number;
   readonly maxFrame: number;
   readonly catalog: Uint8Array;
+  /** Whether it has a block of typed state, which only a client with states refuses. */
+  readonly hasStateBlock: boolean;
 }
 
 /** Reads what follows the major version. */
@@ -73,15 +87,18 @@ export function readWelcome(body: Reader): WelcomeMessage {
     maxFrame: body.bits(32),
   };
   if (!Number.isSafeInteger(header.tick)) throw new Error("the tick is not below 2^53");
-  const [first, second] = [...blocks(body)].filter(([kind]) => isKnownBlock(kind));
+  const all = [...blocks(body)];
+  const [first, second] = all.filter(([kind]) => isKnownBlock(kind, false));
   if (first?.[0] !== Block.CATALOG || second) {
     throw new Error("WELCOME must have exactly one catalog, and no block of a frame");
   }
-  return { ...header, catalog: first[1].bytes(first[1].remaining) };
+  const hasStateBlock = all.some(([kind]) => kind !== Block.CATALOG && isKnownBlock(kind, true));
+  return { ...header, catalog: first[1].bytes(first[1].remaining), hasStateBlock };
 }
 
-export function isKnownBlock(kind: number): boolean {
-  return kind >= Block.CATALOG && kind <= Block.SNAPSHOTS;
+/** To a client without states, the blocks of typed state are as unknown as they were in 1.0. */
+export function isKnownBlock(kind: number, hasStates: boolean): boolean {
+  return kind >= Block.CATALOG && kind <= (hasStates ? Block.VIEW_COMPLETE : Block.SNAPSHOTS);
 }
 
 export function* blocks(body: Reader): Generator<[kind: number, content: Reader]> {

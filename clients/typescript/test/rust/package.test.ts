@@ -24,12 +24,13 @@ test("the tarball installs, type-checks from TypeScript 5.0 on, and runs", (cont
   run(user, "npm", "install", "--offline", "--no-audit", `./${tarball}`);
 
   writeFileSync(join(user, "game.ts"), interop(["typescript"]));
-  for (const name of ["usage.ts", "recent.ts"]) copyFileSync(join(TYPES, name), join(user, name));
+  for (const name of ["usage.ts", "recent.ts", "state.ts"])
+    copyFileSync(join(TYPES, name), join(user, name));
   const flags = ["--strict", "--module", "nodenext", "--target", "es2022"];
-  run(user, join(PACKAGE, TSC), ...flags, "usage.ts", "recent.ts");
+  run(user, join(PACKAGE, TSC), ...flags, "usage.ts", "recent.ts", "state.ts");
   assert.equal(run(user, process.execPath, "usage.js"), "closed 4014");
 
   const oldest = join(TYPES, TSC);
   assert.match(run(user, oldest, "--version"), /^Version 5\.0\./);
-  run(user, oldest, ...flags, "--noEmit", "usage.ts");
+  run(user, oldest, ...flags, "--noEmit", "usage.ts", "state.ts");
 });

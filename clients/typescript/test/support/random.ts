@@ -1,7 +1,7 @@
 import type { Field, Layout } from "../../src/catalog/layout.js";
 
-/** Makes values that fit a layout, from a seed that is not 0. */
-export function generator(seed: number) {
+/** Makes whole numbers, from a seed that is not 0. */
+export function numbers(seed: number) {
   let state = seed;
   const word = () => {
     state ^= state << 13;
@@ -9,8 +9,13 @@ export function generator(seed: number) {
     state ^= state << 5;
     return state >>> 0;
   };
+  return { word, below: (count: number) => word() % count };
+}
+
+/** Makes values that fit a layout, from a seed that is not 0. */
+export function generator(seed: number) {
+  const { word, below } = numbers(seed);
   const unit = () => (word() * 2 ** 21 + (word() >>> 11)) / 2 ** 53;
-  const below = (count: number) => word() % count;
   const pick = <T>(items: readonly T[]) => items[below(items.length)] as T;
   const times = <T>(count: number, make: () => T) => Array.from({ length: count }, make);
 

@@ -29,12 +29,18 @@ export const datagram = (tick: number, ...bytes: number[]) => [
 ];
 export const kick = (code: number, reason = "") => [9, ...le(code, 2), ...utf8(reason)];
 export const ack = (frames: number) => [6, ...le(frames, 4)];
-export const HELLO = [1, ...utf8("subs"), 1, 0];
+/** From a client with no catalog of its own. */
+export const HELLO = [1, ...utf8("subs"), 1, 1];
 
-export function welcome({ catalog = GAME as object, tick = 1000, major = 1 } = {}) {
+export function welcome({
+  catalog = GAME as object,
+  tick = 1000,
+  major = 1,
+  maxFrame = 1024,
+} = {}) {
   return [
     ...[2, major, 7, ...le(2n ** 64n - 2n, 8), ...le(tick, 8), ...le(30, 2)],
-    ...[...le(64, 4), ...le(1024, 4), ...block(99, [1])],
+    ...[...le(64, 4), ...le(maxFrame, 4), ...block(99, [1])],
     ...block(1, utf8(JSON.stringify(catalog))),
   ];
 }
