@@ -3,7 +3,7 @@
 use proc_macro2::TokenTree;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, Error, Expr, Ident, Meta, Result, Token};
+use syn::{Attribute, Error, Expr, Ident, Index, Lit, Member, Meta, Result, Token};
 
 use crate::errors::Errors;
 
@@ -97,4 +97,18 @@ pub(crate) fn literal(expr: &Expr) -> Option<(&syn::Lit, bool)> {
         }
         _ => None,
     }
+}
+
+/// The field that `expr` names.
+pub(crate) fn member(expr: &Expr) -> Result<Member> {
+    let member = match ungrouped(expr) {
+        Expr::Path(path) => path.path.get_ident().cloned().map(Member::Named),
+        Expr::Lit(syn::ExprLit { lit: Lit::Int(index), .. }) => {
+            Some(Member::Unnamed(Index { index: index.base10_parse()?, span: index.span() }))
+        }
+        _ => None,
+    };
+    member.ok_or_else(|| {
+        Error::new_spanned(expr, "expected the bare name of one of this struct's fields")
+    })
 }

@@ -17,15 +17,25 @@ use proc_macro::TokenStream;
 use syn::DeriveInput;
 
 use crate::errors::Errors;
-use crate::route::Kind;
+use crate::route::{Kind, Role};
 
 #[doc = include_str!("../docs/net_event.md")]
 #[proc_macro_derive(NetEvent, attributes(net, field))]
 pub fn net_event(input: TokenStream) -> TokenStream {
     derive(input, |input, source, errors| {
-        let mut event = model::Event::parse(input, errors);
+        let mut event = model::Event::parse(input, Role::Event, errors);
         validate::event(&mut event, errors);
         expand::event(&event, source)
+    })
+}
+
+#[doc = include_str!("../docs/net_state.md")]
+#[proc_macro_derive(NetState, attributes(net, field))]
+pub fn net_state(input: TokenStream) -> TokenStream {
+    derive(input, |input, source, errors| {
+        let mut state = model::Event::parse(input, Role::State, errors);
+        validate::event(&mut state, errors);
+        expand::event(&state, source)
     })
 }
 

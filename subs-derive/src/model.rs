@@ -5,9 +5,11 @@ use syn::{Data, DeriveInput, GenericArgument, Ident, Member, PathArguments, Type
 
 use crate::errors::Errors;
 use crate::options::{FieldOptions, NetOptions};
-use crate::route::{Kind, Route};
+use crate::route::{Kind, Role, Route};
 
+/// An event, a command or a state.
 pub(crate) struct Event<'a> {
+    pub(crate) role: Role,
     pub(crate) input: &'a DeriveInput,
     pub(crate) options: NetOptions,
     pub(crate) route: Option<Route>,
@@ -53,15 +55,16 @@ pub(crate) struct Field<'a> {
 }
 
 impl<'a> Event<'a> {
-    pub(crate) fn parse(input: &'a DeriveInput, errors: &mut Errors) -> Self {
+    pub(crate) fn parse(input: &'a DeriveInput, role: Role, errors: &mut Errors) -> Self {
         let options = NetOptions::parse(&input.attrs, errors);
         let syntax = match &input.data {
             Data::Struct(data) => Some(&data.fields),
             _ => None,
         };
-        let route =
-            Route::parse(&input.attrs, matches!(syntax, Some(syn::Fields::Unnamed(_))), errors);
+        let is_tuple = matches!(syntax, Some(syn::Fields::Unnamed(_)));
+        let route = Route::parse(&input.attrs, role, is_tuple, errors);
         Self {
+            role,
             input,
             options,
             route,

@@ -1,13 +1,13 @@
 //! Reads `#[net(…)]`, `#[field(…)]` and `#[ignore]`.
 
 use syn::parse::ParseStream;
-use syn::{Attribute, Error, Expr, Ident, Lit, LitStr, Meta, Path, Result, Token, Type};
+use syn::{Attribute, Error, Expr, Ident, Lit, LitStr, Member, Meta, Path, Result, Token, Type};
 
-use crate::arguments::{self, Keyed, flag, set_once, value};
+use crate::arguments::{self, Keyed, flag, member, set_once, value};
 use crate::codec::Codec;
 use crate::errors::{Errors, suggest};
 
-const NET_KEYS: &[&str] = &["name", "crate", "reliable", "unreliable"];
+const NET_KEYS: &[&str] = &["name", "crate", "reliable", "unreliable", "position"];
 const FIELD_KEYS: &[&str] =
     &["codec", "max", "saturate", "entity", "via", "default", "name", "ignore"];
 
@@ -18,6 +18,7 @@ pub(crate) struct NetOptions {
     pub(crate) runtime: Option<Keyed<Path>>,
     pub(crate) reliable: Option<Keyed<()>>,
     pub(crate) unreliable: Option<Keyed<()>>,
+    pub(crate) position: Option<Keyed<Member>>,
 }
 
 impl NetOptions {
@@ -42,6 +43,9 @@ impl NetOptions {
             }
             "reliable" => set_once(&mut self.reliable, key.clone(), flag(&key, input)?),
             "unreliable" => set_once(&mut self.unreliable, key.clone(), flag(&key, input)?),
+            "position" => {
+                set_once(&mut self.position, key.clone(), member(&value(&key, input, "at")?)?)
+            }
             other if FIELD_KEYS.contains(&other) => Err(Error::new(
                 key.span(),
                 format!("`{key}` is an option of a field: put it in `#[field(…)]` on the field"),

@@ -1,12 +1,23 @@
 //! Reads an event's route attribute.
 
+use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
-use syn::{Attribute, Error, Expr, Ident, Index, Lit, Member, Result, Token};
+use syn::{Attribute, Error, Expr, Ident, Lit, Member, Meta, Result, Token};
 
-use crate::arguments::{self, Keyed, literal, set_once, ungrouped, value};
+use crate::arguments::{self, Keyed, literal, member, set_once, value};
 use crate::errors::{Errors, suggest};
 use crate::options;
+
+/// Which derive reads the route.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Role {
+    Event,
+    State,
+}
+
+pub(crate) const STATE_ROUTES: &str =
+    "`#[route_to_known]`, `#[route_to_owner]` or `#[route_to_group(field)]`";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Kind {
@@ -87,6 +98,7 @@ impl Route {
     /// Finds the one route among a struct's attributes. In a tuple struct, integers name fields.
     pub(crate) fn parse(
         attributes: &[Attribute],
+        role: Role,
         is_tuple: bool,
         errors: &mut Errors,
     ) -> Option<Self> {
@@ -95,9 +107,13 @@ impl Route {
         let (kind, attribute) = routes.next()?;
         for (_, extra) in routes {
             let first = kind.name();
+            let (one, two) = match role {
+                Role::Event => ("an event", "events"),
+                Role::State => ("a state", "states"),
+            };
             errors.add(
                 extra.path(),
-                format!("an event has one route, and this one already has `#[{first}]`: keep one, or declare two events"),
+                format!("{one} has one route, and this one already has `#[{first}]`: keep one, or declare two {two}"),
             );
         }
         let mut route = Self {
@@ -108,17 +124,25 @@ impl Route {
             except: None,
             per_second: None,
         };
+        if role == Role::State && kind != Kind::Group {
+            check_state_route(kind, attribute, errors);
+            return Some(route);
+        }
         let earlier_errors = errors.count();
-        arguments::for_each(attribute, errors, |input| route.read(input, is_tuple));
+        arguments::for_each(attribute, errors, |input| route.read(input, role, is_tuple));
         if let Some((subject, example)) = kind.subject()
             && route.subjects.is_empty()
             && errors.count() == earlier_errors
         {
             let name = kind.name();
+            let or = match kind {
+                Kind::Known | Kind::Owner => "; for an entity's state, derive `NetState` instead",
+                _ => "",
+            };
             errors.add(
                 attribute.path(),
                 format!(
-                    "`{name}` needs the field that holds {subject}, as in `#[{name}({example})]`"
+                    "`{name}` needs the field that holds {subject}, as in `#[{name}({example})]`{or}"
                 ),
             );
         }
@@ -135,12 +159,18 @@ impl Route {
         self.subjects.iter().chain(radius).chain(others)
     }
 
-    fn read(&mut self, input: ParseStream, is_tuple: bool) -> Result<()> {
+    fn read(&mut self, input: ParseStream, role: Role, is_tuple: bool) -> Result<()> {
         if !(input.peek(Ident::peek_any) && input.peek2(Token![=])) {
-            return self.read_subject(&input.parse()?);
+            return self.read_subject(&input.parse()?, role);
         }
         let key = arguments::key(input)?;
         let text = key.to_string();
+        if role == Role::State {
+            return Err(Error::new(
+                key.span(),
+                format!("a state's route has no options: remove `{key}`"),
+            ));
+        }
         if !self.kind.keys().contains(&text.as_str()) {
             return Err(Error::new(key.span(), self.unknown_option(&text)));
         }
@@ -158,7 +188,7 @@ impl Route {
         }
     }
 
-    fn read_subject(&mut self, expr: &Expr) -> Result<()> {
+    fn read_subject(&mut self, expr: &Expr, role: Role) -> Result<()> {
         let name = self.kind.name();
         let message = match self.kind {
             Kind::Session => {
@@ -170,6 +200,9 @@ impl Route {
             Kind::Server => format!("`{name}` names no field; its one option is `per_second = n`"),
             Kind::Near if !self.subjects.is_empty() => {
                 format!("`{name}` takes one point or entity; a radius is written `radius = …`")
+            }
+            Kind::Group if !self.subjects.is_empty() && role == Role::State => {
+                format!("`{name}` takes one group: to reach two, declare two states")
             }
             Kind::Group if !self.subjects.is_empty() => {
                 format!("`{name}` takes one group: to reach two, emit twice")
@@ -196,25 +229,36 @@ impl Route {
     }
 }
 
+/// Checks a state's route other than `route_to_group`, which is read as an event's is.
+fn check_state_route(kind: Kind, attribute: &Attribute, errors: &mut Errors) {
+    let name = kind.name();
+    let remedy = match kind {
+        Kind::Known | Kind::Owner | Kind::Group => {
+            return match &attribute.meta {
+                Meta::Path(_) => {}
+                Meta::List(list) if list.tokens.is_empty() => {}
+                meta => errors.add(
+                    meta.require_list().map_or(meta.to_token_stream(), |list| list.tokens.clone()),
+                    format!("a state belongs to the entity that it is set on, so its route takes no arguments: write `#[{name}]` alone"),
+                ),
+            };
+        }
+        Kind::Near => {
+            "write `#[route_to_known]`, and `#[net(position = field)]` to place its entity"
+        }
+        Kind::Broadcast => "write `#[route_to_known]`, and call `show(entity, Everyone)`",
+        Kind::Session => "write `#[route_to_owner]`, and call `set_owner(entity, session)`",
+        Kind::Server => "only the server sets state; for a command, derive `NetEvent`",
+    };
+    errors.add(attribute.path(), format!("`{name}` is no route for a state: {remedy}"));
+}
+
 /// Whether there is a misspelt route, which rustc reports itself, with the likely name.
 pub(crate) fn has_misspelt(attributes: &[Attribute]) -> bool {
     let is_near =
         |name: &str| Kind::ALL.iter().any(|kind| strsim::osa_distance(name, kind.name()) <= 2);
     let mut written = attributes.iter().filter_map(|attribute| attribute.path().get_ident());
     written.any(|name| is_near(&name.to_string()))
-}
-
-fn member(expr: &Expr) -> Result<Member> {
-    let member = match ungrouped(expr) {
-        Expr::Path(path) => path.path.get_ident().cloned().map(Member::Named),
-        Expr::Lit(syn::ExprLit { lit: Lit::Int(index), .. }) => {
-            Some(Member::Unnamed(Index { index: index.base10_parse()?, span: index.span() }))
-        }
-        _ => None,
-    };
-    member.ok_or_else(|| {
-        Error::new_spanned(expr, "expected the bare name of one of this struct's fields")
-    })
 }
 
 fn radius(expr: Expr, is_tuple: bool) -> Result<Radius> {

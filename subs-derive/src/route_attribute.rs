@@ -1,8 +1,8 @@
 //! The route attributes, as macros.
 //!
 //! The derive, which expands first, reads the route. What is left to do here is to take away the
-//! fields' `#[ignore]`s, which rustc would take for its own attribute, and to say who may send the
-//! event. That impl also makes a route without the derive an error.
+//! fields' `#[ignore]`s, which rustc would take for its own attribute, and to add an impl that makes
+//! a route without a derive an error.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -10,7 +10,7 @@ use syn::punctuated::Punctuated;
 use syn::{Attribute, Data, DeriveInput, Ident, Path, Token, parse_quote};
 
 use crate::errors::Errors;
-use crate::expand::direction;
+use crate::expand::routed;
 use crate::options::NetOptions;
 use crate::route::Kind;
 
@@ -20,9 +20,10 @@ pub(crate) fn expand(kind: Kind, arguments: TokenStream, item: TokenStream) -> T
         let error = error(format!("`#[{name}]` goes on a struct, below `#[derive(NetEvent)]`"));
         return quote!(#error #item);
     };
-    if let Some(derive) = input.attrs.iter().position(derives_event) {
+    let derived = |(position, attribute)| Some((position, derived_message(attribute)?));
+    if let Some((derive, derived)) = input.attrs.iter().enumerate().find_map(derived) {
         let error =
-            error(format!("`#[{name}]` belongs below `#[derive(NetEvent)]`: move it there"));
+            error(format!("`#[{name}]` belongs below `#[derive({derived})]`: move it there"));
         // Go on as if it stood there, so that nothing else is reported.
         if !input.attrs[derive..].iter().any(|attribute| Kind::of(attribute).is_some()) {
             let (runtime, name) = (runtime(&input), Ident::new(name, Span::call_site()));
@@ -30,9 +31,9 @@ pub(crate) fn expand(kind: Kind, arguments: TokenStream, item: TokenStream) -> T
         }
         return quote!(#error #input);
     }
-    let direction = direction(&input, &runtime(&input), kind);
+    let routed = routed(&input, &runtime(&input));
     let item = if strip(&mut input) { input.into_token_stream() } else { item };
-    quote!(#item #direction)
+    quote!(#item #routed)
 }
 
 fn error(message: String) -> TokenStream {
@@ -44,12 +45,14 @@ fn runtime(input: &DeriveInput) -> TokenStream {
     crate::expand::runtime(&NetOptions::parse(&input.attrs, &mut Errors::default()))
 }
 
-fn derives_event(attribute: &Attribute) -> bool {
-    let is_event = |path: &Path| path.segments.last().is_some_and(|last| last.ident == "NetEvent");
-    attribute.path().is_ident("derive")
-        && attribute
-            .parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated)
-            .is_ok_and(|paths| paths.iter().any(is_event))
+/// Which of the derives that read a route the attribute has, if any.
+fn derived_message(attribute: &Attribute) -> Option<Ident> {
+    if !attribute.path().is_ident("derive") {
+        return None;
+    }
+    let paths = attribute.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated).ok()?;
+    let mut names = paths.iter().filter_map(|path| path.segments.last()).map(|last| &last.ident);
+    names.find(|name| *name == "NetEvent" || *name == "NetState").cloned()
 }
 
 /// Removes the `#[ignore]`s, and any further routes, which the derive has refused. Tells if it did.

@@ -10,12 +10,16 @@ use crate::arguments::Keyed;
 use crate::errors::{Errors, suggest};
 use crate::model::{Container, Event, Field, Record, Set, Value, member_name, peel};
 use crate::options::{Ignore, NetOptions};
-use crate::route::{self, Kind, Route};
+use crate::route::{self, Kind, Role, Route, STATE_ROUTES};
 
 pub(crate) fn event(event: &mut Event, errors: &mut Errors) {
-    let Event { input, options, route, record } = event;
+    let Event { role, input, options, route, record } = event;
     let Some(record) = record else {
         let (keyword, message) = match &input.data {
+            data if *role == Role::State => (
+                keyword(data),
+                "a state is a struct: to send an enum, derive `NetValue` for it and put it in a field",
+            ),
             Data::Enum(data) => (
                 data.enum_token.to_token_stream(),
                 "an event is a struct: to send this enum, derive `NetValue` and put it in a field; to register events, derive `EventSet`",
@@ -28,15 +32,23 @@ pub(crate) fn event(event: &mut Event, errors: &mut Errors) {
         return errors.add(keyword, message);
     };
     if route.is_none() && !route::has_misspelt(&input.attrs) {
+        let message = match role {
+            Role::Event => "this event has no route: below the derive, add one of `#[route_near(point)]`, `#[route_to_known(entity)]`, `#[route_to_owner(entity)]`, `#[route_to_group(group)]`, `#[route_to_session]`, `#[broadcast]` or `#[route_to_server]`".to_owned(),
+            Role::State => format!("this state has no route: below the derive, add one of {STATE_ROUTES}"),
+        };
+        errors.add(&input.ident, message);
+    }
+    delivery(options, *role, route.as_ref(), errors);
+    if let Some(position) = options.position.take_if(|_| *role == Role::Event) {
         errors.add(
-            &input.ident,
-            "this event has no route: below the derive, add one of `#[route_near(point)]`, `#[route_to_known(entity)]`, `#[route_to_owner(entity)]`, `#[route_to_group(group)]`, `#[route_to_session]`, `#[broadcast]` or `#[route_to_server]`",
+            position.key,
+            "`position` places a state's entity: derive `NetState`, or route this event with `#[route_near(field)]`",
         );
     }
-    delivery(options, route.as_ref(), errors);
+    let position = options.position.as_ref().map(|position| &position.value);
+    let routed = || route.iter().flat_map(Route::members).chain(position);
     for field in &mut record.fields {
-        let is_routed =
-            route.iter().flat_map(Route::members).any(|member| field.is_named_by(member));
+        let is_routed = routed().any(|member| field.is_named_by(member));
         refuse_on_error(field, errors, |field, errors| {
             field_options(field, is_routed, errors);
             field_type(field, &input.ident, errors);
@@ -44,9 +56,8 @@ pub(crate) fn event(event: &mut Event, errors: &mut Errors) {
         });
     }
     distinct_field_names(record, errors);
-    if let Some(route) = route {
-        route_fields(route, &input.ident, &mut record.fields, errors);
-    }
+    routed().for_each(|member| field_exists(member, &input.ident, &record.fields, errors));
+    single_fields(route.as_ref(), position, &mut record.fields, errors);
 }
 
 pub(crate) fn value(value: &mut Value, errors: &mut Errors) {
@@ -64,13 +75,13 @@ pub(crate) fn value(value: &mut Value, errors: &mut Errors) {
             "a `NetValue` type's own name does not travel: remove `name`",
             errors,
         );
-        refuse_delivery(options, errors);
+        refuse_message_options(options, errors);
     }
     let mut variant_names = HashMap::new();
     for record in records {
         if let (Some((ident, options)), Some(name)) = (&record.variant, record.wire_name()) {
             refuse(&options.runtime, "`crate` goes on the enum, not on a variant", errors);
-            refuse_delivery(options, errors);
+            refuse_message_options(options, errors);
             if let Some(first) = variant_names.insert(name.clone(), *ident) {
                 let at = options
                     .name
@@ -153,10 +164,15 @@ fn refuse<T>(option: &Option<Keyed<T>>, message: &str, errors: &mut Errors) {
     }
 }
 
-fn refuse_delivery(options: &NetOptions, errors: &mut Errors) {
+fn refuse_message_options(options: &NetOptions, errors: &mut Errors) {
     for key in [key(&options.reliable), key(&options.unreliable)].into_iter().flatten() {
         errors.add(key, format!("`{key}` is an option of an event: put it on the event's struct"));
     }
+    refuse(
+        &options.position,
+        "`position` is an option of a state: put it on the state's struct",
+        errors,
+    );
 }
 
 fn refuse_event_options(options: &NetOptions, errors: &mut Errors) {
@@ -165,7 +181,7 @@ fn refuse_event_options(options: &NetOptions, errors: &mut Errors) {
         "a wire name belongs to the event: put `name` on the event's struct",
         errors,
     );
-    refuse_delivery(options, errors);
+    refuse_message_options(options, errors);
 }
 
 fn refuse_on_error(
@@ -178,8 +194,15 @@ fn refuse_on_error(
     field.is_refused |= errors.count() > earlier_errors;
 }
 
-fn delivery(options: &NetOptions, route: Option<&Route>, errors: &mut Errors) {
-    if route.is_some_and(|route| route.kind == Kind::Server) {
+fn delivery(options: &NetOptions, role: Role, route: Option<&Route>, errors: &mut Errors) {
+    if role == Role::State {
+        for key in [key(&options.reliable), key(&options.unreliable)].into_iter().flatten() {
+            errors.add(
+                key,
+                format!("a state has no delivery class, since its latest value always arrives: remove `{key}`, or derive `NetEvent` and `emit` it"),
+            );
+        }
+    } else if route.is_some_and(|route| route.kind == Kind::Server) {
         for key in [key(&options.reliable), key(&options.unreliable)].into_iter().flatten() {
             errors.add(
                 key,
@@ -329,20 +352,26 @@ fn distinct_field_names(record: &Record, errors: &mut Errors) {
     }
 }
 
-fn route_fields(route: &Route, owner: &Ident, fields: &mut [Field], errors: &mut Errors) {
-    for member in route.members() {
-        if !fields.iter().any(|field| field.is_named_by(member)) {
-            let typed = member_name(member);
-            let names: Vec<String> =
-                fields.iter().map(|field| member_name(&field.member)).collect();
-            let mut remedy = suggest(&typed, &names.iter().map(String::as_str).collect::<Vec<_>>());
-            if let (Member::Unnamed(_), [_, ..]) = (member, names.as_slice()) {
-                remedy = format!("its fields are `{}`", names.join("`, `"));
-            }
-            errors.add(member, format!("`{owner}` has no field `{typed}`: {remedy}"));
-        }
+fn field_exists(member: &Member, owner: &Ident, fields: &[Field], errors: &mut Errors) {
+    if fields.iter().any(|field| field.is_named_by(member)) {
+        return;
     }
-    // The runtime's traits judge other fields. They see a carried one an element at a time.
+    let typed = member_name(member);
+    let names: Vec<String> = fields.iter().map(|field| member_name(&field.member)).collect();
+    let mut remedy = suggest(&typed, &names.iter().map(String::as_str).collect::<Vec<_>>());
+    if let (Member::Unnamed(_), [_, ..]) = (member, names.as_slice()) {
+        remedy = format!("its fields are `{}`", names.join("`, `"));
+    }
+    errors.add(member, format!("`{owner}` has no field `{typed}`: {remedy}"));
+}
+
+/// The runtime's traits judge other fields. They see a carried one an element at a time.
+fn single_fields(
+    route: Option<&Route>,
+    position: Option<&Member>,
+    fields: &mut [Field],
+    errors: &mut Errors,
+) {
     let mut check_single = |member: &Member, allowed: &[Container], message: &str| {
         let Some(field) = fields.iter_mut().find(|field| field.is_named_by(member)) else {
             return;
@@ -353,6 +382,13 @@ fn route_fields(route: &Route, owner: &Ident, fields: &mut [Field], errors: &mut
             errors.add(member, message);
             field.is_refused = true;
         }
+    };
+    if let Some(position) = position {
+        let message = "`position` needs exactly one point, not an `Option`, array or `Vec` of them";
+        check_single(position, &[], message);
+    }
+    let Some(route) = route else {
+        return;
     };
     if let (Kind::Near, Some(subject)) = (route.kind, route.subjects.first()) {
         check_single(

@@ -137,6 +137,13 @@ settings! {
     /// all the frames of its busiest tick.
     max_frame_bytes: usize = 64 * KIB, 64..=block::MAX_LEN;
 
+    /// How many bytes of typed state a frame carries. The rest waits for the next. Default: 32 KiB,
+    /// or about 2,000 small changes.
+    ///
+    /// State never takes more than half of a frame's room, unless one entity needs that. Events
+    /// have whatever it leaves.
+    max_state_bytes: usize = 32 * KIB, 1..=usize::MAX;
+
     /// How many bytes of unreliable events a session gets in a tick. The rest are cut, and the
     /// cuts rotate. Default: 16 KiB.
     max_snapshot_bytes: usize = 16 * KIB, 1..=block::MAX_LEN;
@@ -151,6 +158,8 @@ settings! {
 
     /// How much each worker may emit in one tick, counting 64 bytes more for each event and 16 for
     /// each entity that it names; later events are dropped and counted. Default: 32 MiB.
+    ///
+    /// An emitter may `set`, `unset` and `place` as much again, counted likewise.
     max_emit_bytes: usize = 32 * MIB, 64..=GIB;
 
     /// How much the kernel or the transport may buffer for a link, in each direction.

@@ -1,9 +1,12 @@
-//! Game events, encoded once and sent to just the clients they concern.
+//! Game events and state, encoded once and sent to just the clients they concern.
 //!
 //! Derive [`NetEvent`](macro@NetEvent) on a struct and give it a route, list the events in an
 //! [`EventSet`](macro@EventSet), and [`emit`](Hub::emit) them on a [`Hub`]. Each
 //! [`tick`](Hub::tick) hands every session at most one frame. A slow client is skipped and told
 //! what it missed; it never holds up the tick.
+//!
+//! For what must be right after a loss or a late join, derive [`NetState`](macro@NetState) and
+//! [`set`](Hub::set) it on an entity. Clients are told as entities enter, change and exit.
 //!
 //! | feature | adds |
 //! | --- | --- |
@@ -53,18 +56,22 @@ pub mod testing;
 
 #[cfg(feature = "tcp")]
 pub use client::{Client, ConnectError};
-pub use client::{ClientBuilder, ClientCore, ClientStats, EventsLost, Incoming, SendError};
+pub use client::{
+    ClientBuilder, ClientCore, ClientStats, EventsLost, Incoming, Replica, SendError,
+};
 pub use codec::{EntityId, HandleMapper, NetValue};
 pub use config::{Config, ConfigError};
 pub use hub::{Emitter, Hub, Input, Interest, NetId, StateBlock};
 #[doc(hidden)]
 pub use schema::generated as __private;
-pub use schema::{Contains, EventSet, Group, NetEvent, NoCommands, Point, SpaceId};
+pub use schema::{
+    Contains, EventSet, Everyone, Group, NetEvent, NetState, NoCommands, Point, SpaceId,
+};
 pub use schema::{append_bytes, from_bytes, to_bytes};
 pub use shared::{Acceptor, Applicant, Port, Refusal, Shutdown};
 pub use stats::{CommandStats, DropCause, DropStats, EventStats, HubStats};
 pub use stats::{SessionStats, TickReport, Traffic};
-pub use subs_derive::{EventSet, NetEvent, NetValue};
+pub use subs_derive::{EventSet, NetEvent, NetState, NetValue};
 pub use subs_derive::{broadcast, route_near, route_to_group, route_to_known};
 pub use subs_derive::{route_to_owner, route_to_server, route_to_session};
 #[cfg(feature = "websocket")]
@@ -75,7 +82,7 @@ pub use transport::webtransport;
 pub use transport::{InvalidOrigin, Origins};
 #[cfg(feature = "tcp")]
 pub use transport::{local, tcp};
-pub use wire::{CloseCause, CloseCode, Closed, SessionId};
+pub use wire::{CloseCause, CloseCode, Closed, ExitCause, SessionId};
 
 /// What most programs need: `use subs_runtime::prelude::*`.
 pub mod prelude {
@@ -87,4 +94,5 @@ pub mod prelude {
     pub use crate::{EventsLost, Incoming};
     pub use crate::{broadcast, route_near, route_to_group, route_to_known};
     pub use crate::{route_to_owner, route_to_server, route_to_session};
+    pub use subs_derive::NetState;
 }

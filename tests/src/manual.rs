@@ -25,11 +25,13 @@ pages! {
     limits: "docs/limits.md",
     links: "docs/links.md",
     performance: "docs/performance.md",
+    releasing: "docs/releasing.md",
     routes: "docs/routes.md",
     schema_changes: "docs/schema-changes.md",
     testing: "docs/testing.md",
     wire: "docs/wire.md",
     wire_catalog: "docs/wire-catalog.md",
+    wire_state: "docs/wire-state.md",
     wire_values: "docs/wire-values.md",
 }
 

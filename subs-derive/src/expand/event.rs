@@ -1,4 +1,4 @@
-//! `impl NetEvent`.
+//! `impl NetEvent`, which a state has too.
 
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -9,15 +9,16 @@ use super::scope::{Scope, impl_parameters};
 use super::slots::{self, Slots, Slotted};
 use crate::arguments::{Keyed, literal};
 use crate::model::{Event, Record};
-use crate::route::{Kind, Radius, Route};
+use crate::route::{Kind, Radius, Role, Route};
 
 pub(crate) fn event(event: &Event, source: String) -> TokenStream {
     let mut scope = Scope::new(event.input, source, &event.options);
     let mut slots = Slots::new(&mut scope);
     let fields =
         event.record.as_ref().map_or_else(Vec::new, |record| slots.add(&mut scope, record, true));
+    let position = event.options.position.as_ref().map(|position| &position.value);
     let fill_address =
-        event.route.as_ref().and_then(|route| fill_address(&mut scope, &fields, route));
+        event.route.as_ref().and_then(|route| fill_address(&mut scope, &fields, route, position));
 
     let Scope { subs, writer, reader, .. } = &scope;
     let sent = scope.fresh("sent");
@@ -43,11 +44,11 @@ pub(crate) fn event(event: &Event, source: String) -> TokenStream {
     };
     let header = scope.impl_header(quote!(#subs::NetEvent));
     let slots = slots.into_items(&scope);
-    // Without a route, let it be sent in every way, so that the one error stays one.
-    let directions = [Kind::Broadcast, Kind::Session, Kind::Server]
-        .into_iter()
-        .filter(|_| event.route.is_none())
-        .map(|kind| direction(event.input, &super::runtime(&event.options), kind));
+    let senders = senders(event).iter().map(|name| {
+        let name = Ident::new(name, Span::call_site());
+        let header = scope.impl_header(quote!(#subs::#name));
+        quote!(#header {})
+    });
     scope.wrap(quote! {
         #slots
         #check_rate
@@ -67,17 +68,24 @@ pub(crate) fn event(event: &Event, source: String) -> TokenStream {
 
             #fill_address
         }
-        #(#directions)*
+        #(#senders)*
     })
 }
 
-/// The impl that says who may send the event.
-pub(crate) fn direction(input: &DeriveInput, runtime: &TokenStream, kind: Kind) -> TokenStream {
-    let direction = match kind {
-        Kind::Session => quote!(ToSession),
-        Kind::Server => quote!(ToServer),
-        _ => quote!(ToClients),
-    };
+/// The traits that say which call may send it.
+fn senders(event: &Event) -> &'static [&'static str] {
+    match (event.role, event.route.as_ref().map(|route| route.kind)) {
+        (Role::State, _) => &["NetState"],
+        (Role::Event, Some(Kind::Session)) => &["ToSession"],
+        (Role::Event, Some(Kind::Server)) => &["ToServer"],
+        (Role::Event, Some(_)) => &["ToClients"],
+        // Without a route, let it be sent in every way, so that the one error stays one.
+        (Role::Event, None) => &["ToClients", "ToSession", "ToServer"],
+    }
+}
+
+/// The impl of a route attribute, which compiles only beside a derive.
+pub(crate) fn routed(input: &DeriveInput, runtime: &TokenStream) -> TokenStream {
     let mut generics = input.generics.clone();
     if !generics.params.is_empty() {
         generics.make_where_clause().predicates.push(syn::parse_quote!(Self: #runtime::NetEvent));
@@ -88,7 +96,7 @@ pub(crate) fn direction(input: &DeriveInput, runtime: &TokenStream, kind: Kind) 
     let allow = is_deprecated.then(|| quote!(#[allow(deprecated)]));
     quote! {
         #allow
-        impl #parameters #runtime::schema::#direction for #name #arguments #where_clause {}
+        impl #parameters #runtime::__private::Routed for #name #arguments #where_clause {}
     }
 }
 
@@ -130,6 +138,7 @@ fn route_value(scope: &Scope, route: Option<&Route>) -> TokenStream {
 
 fn delivery(event: &Event) -> TokenStream {
     match (&event.options.reliable, &event.options.unreliable) {
+        _ if event.role == Role::State => quote!(State),
         (Some(_), _) => quote!(Reliable),
         (None, Some(_)) => quote!(Unreliable),
         (None, None) => quote!(BestEffort),
@@ -143,7 +152,12 @@ enum Seen {
     AsDeclared,
 }
 
-fn fill_address(scope: &mut Scope, fields: &[Slotted], route: &Route) -> Option<TokenStream> {
+fn fill_address(
+    scope: &mut Scope,
+    fields: &[Slotted],
+    route: &Route,
+    position: Option<&Member>,
+) -> Option<TokenStream> {
     let address = scope.claim("address");
     let subject = match route.kind {
         Kind::Near if route.space.is_some() => ("PointInSpace", Seen::Converted),
@@ -168,6 +182,7 @@ fn fill_address(scope: &mut Scope, fields: &[Slotted], route: &Route) -> Option<
         }
         None => {}
     }
+    parts.extend(position.map(|position| (position, ("Position", Seen::Converted))));
     parts.extend(route.space.iter().map(|space| (&space.value, ("Space", Seen::AsDeclared))));
     parts.extend(route.except.iter().map(|except| (&except.value, ("OneEntity", Seen::Converted))));
 

@@ -9,7 +9,7 @@ mod set;
 mod slots;
 mod value;
 
-pub(crate) use event::{direction, event};
+pub(crate) use event::{event, routed};
 pub(crate) use scope::runtime;
 pub(crate) use set::set;
 pub(crate) use value::value;

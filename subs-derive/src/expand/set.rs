@@ -23,9 +23,10 @@ pub(crate) fn set(set: &Set, source: String) -> TokenStream {
         ["index", "sent", "event", "cause"].map(|stem| scope.fresh(stem));
 
     let is_whole = matches!(set.input.data, Data::Enum(_)) && variants.len() == set.variants.len();
-    let variant_index = match (is_whole, variants.is_empty()) {
-        // Binding the event counts as reading it, so a server that only emits has no dead code.
-        (true, false) => quote!(match self { #(Self::#variants(#event) => #positions,)* }),
+    let variant = match (is_whole, variants.is_empty()) {
+        (true, false) => {
+            quote!(match self { #(Self::#variants(#event) => (#positions, #event),)* })
+        }
         (true, true) => quote!(match *self {}),
         (false, _) => quote!(#subs::refused()),
     };
@@ -39,8 +40,8 @@ pub(crate) fn set(set: &Set, source: String) -> TokenStream {
         #header {
             const DESCRIPTORS: &'static [#subs::Descriptor] = &[#(<#events as #subs::NetEvent>::DESCRIPTOR),*];
 
-            fn variant_index(&self) -> #subs::usize {
-                #variant_index
+            fn variant(&self) -> (#subs::usize, &dyn #subs::Any) {
+                #variant
             }
 
             fn read_variant(

@@ -21,6 +21,7 @@ impl<Events, Commands> Default for ClientBuilder<Events, Commands> {
             token: Vec::new(),
             max_inbox_bytes: 1 << 20,
             max_outbox_bytes: 32 << 10,
+            max_entities: 250_000,
             handshake_timeout: Duration::from_secs(10),
             silence_limit: Duration::from_secs(30),
             close_timeout: Duration::from_secs(3),
@@ -51,6 +52,17 @@ impl<Events: EventSet, Commands: EventSet> ClientBuilder<Events, Commands> {
     /// Default: 32 KiB.
     pub fn max_outbox_bytes(mut self, bytes: usize) -> Self {
         self.settings.max_outbox_bytes = bytes;
+        self
+    }
+
+    /// How many entities the server may have this client hold; one more closes it with
+    /// [`TOO_MANY_ENTITIES`](crate::CloseCode::TOO_MANY_ENTITIES). Default: 250,000, far more than
+    /// a screen shows.
+    ///
+    /// The client keeps about 20 bytes for each. Every state has a largest size, so this also
+    /// bounds a [`Replica`](crate::Replica).
+    pub fn max_entities(mut self, entities: usize) -> Self {
+        self.settings.max_entities = entities;
         self
     }
 

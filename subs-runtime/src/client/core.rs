@@ -4,14 +4,17 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::time::Duration;
 
-use super::inbox::{Carrier, ClientStats, Inbox, Incoming};
+use super::entities::HeldEntities;
+use super::inbox::{Carrier, Inbox};
+use super::incoming::Incoming;
 use super::outbox::{Outbox, SendError};
 use super::settings::Settings;
+use super::stats::ClientStats;
 use crate::codec::EntityId;
 use crate::schema::{Catalog, Contains, EventSet, NoCommands, ToServer, Translation};
 use crate::wire::message::{self, ACK, BYE, FromServer, MAX_CLOSE_LEN, MAX_TICK, Welcome};
 use crate::wire::ping::Pings;
-use crate::wire::{CloseCode, Closed, Malformed, SessionId, block};
+use crate::wire::{CloseCode, Closed, Malformed, SessionId, block, version};
 
 /// A client that does no I/O and reads no clock, for an engine with its own networking, or to
 /// read recorded frames. Make one with [`ClientBuilder::into_core`](super::ClientBuilder::into_core).
@@ -58,12 +61,14 @@ impl Server {
 
 impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
     pub(super) fn new(settings: &Settings) -> Self {
+        let minor = version::minor_for(Events::DESCRIPTORS);
+        let has_states = minor >= version::STATE_MINOR;
         Self {
             server: None,
             closed: None,
-            hello: Some(message::hello(&settings.token)),
+            hello: Some(message::hello(minor, &settings.token)),
             bye_due: false,
-            inbox: Inbox::default(),
+            inbox: Inbox::new(has_states.then(|| HeldEntities::new(settings.max_entities))),
             outbox: Outbox::default(),
             pings: Pings::default(),
             acknowledged_frames: 0,
@@ -85,7 +90,7 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
         if message.len() > self.max_message_bytes() {
             return self.refuse_oversized();
         }
-        match (FromServer::read(message), &mut self.server) {
+        match (FromServer::read(message, self.inbox.last_block()), &mut self.server) {
             (Err(error @ Malformed::Major(_)), _) => self.fail(CloseCode::VERSION_MISMATCH, error),
             (Err(error), _) => self.fail(CloseCode::PROTOCOL_ERROR, error),
             (Ok(FromServer::Kick(closed)), _) => self.closed = Some(closed),
@@ -151,17 +156,18 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
         })
     }
 
+    /// `resolve` gives the entities in fields. That of an entry, change or exit stays a net id.
     pub(crate) fn next_incoming_with(
         &mut self,
         resolve: &dyn Fn(u64) -> EntityId,
     ) -> Result<Option<Incoming<Events>>, Closed> {
         match self.server.as_ref().map(|server| self.inbox.next(&server.translation, resolve)) {
             Some(Ok(Some(incoming))) => return Ok(Some(incoming)),
-            Some(Err(problem)) => {
+            Some(Err(closed)) => {
                 self.inbox.discard();
                 // It came before any close that is known, and must not hide behind one.
                 self.bye_due |= self.closed.is_none();
-                self.closed = Some(Closed::by_client(CloseCode::PROTOCOL_ERROR, problem));
+                self.closed = Some(closed);
             }
             Some(Ok(None)) | None => {}
         }

@@ -1,76 +1,18 @@
 //! Frames that wait for the game. They stay bytes until it asks, so their size is the inbox's size.
 
 use std::collections::VecDeque;
-use std::time::Duration;
 
 use bytes::{Buf, Bytes, BytesMut};
 
+use super::entities::{HeldEntities, Reading, malformed};
+use super::incoming::{EventsLost, Incoming};
+use super::stats::ClientStats;
 use crate::codec::{EntityId, varint};
 use crate::schema::{EventSet, Translation};
-use crate::wire::{Malformed, block};
+use crate::wire::{Closed, Malformed, block};
 
 /// What a frame counts for beside its bytes.
 const FRAME_COST: usize = 64;
-
-/// Something that the server sent.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Incoming<Events> {
-    /// An event. Its entity ids hold net ids.
-    #[non_exhaustive]
-    Event {
-        /// The tick that emitted it.
-        tick: u64,
-        /// The event.
-        event: Events,
-    },
-    /// What the game wrote in [`Hub::tick_with_state`](crate::Hub::tick_with_state).
-    #[non_exhaustive]
-    State {
-        /// The tick that wrote it.
-        tick: u64,
-        /// The block.
-        bytes: Bytes,
-    },
-    /// This client was too slow for some events.
-    Lost(EventsLost),
-}
-
-/// Says that events were meant for this client and will never arrive.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct EventsLost {
-    /// Exactly how many, since the last such notice.
-    pub count: u64,
-}
-
-/// Totals for one client.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct ClientStats {
-    /// Frames received.
-    pub frames: u64,
-    /// Datagrams received.
-    pub datagrams: u64,
-    /// Bytes in those, without the link's own framing.
-    pub bytes: u64,
-    /// Events given to the game, snapshots apart.
-    pub events: u64,
-    /// Snapshots, which are `#[net(unreliable)]` events, given to the game.
-    pub snapshots: u64,
-    /// The sum of the [`EventsLost`] given to the game.
-    pub lost: u64,
-    /// Events passed over because only the server knows their type.
-    pub unknown_events: u64,
-    /// Snapshots passed over because a newer one of their type had come.
-    pub stale_snapshots: u64,
-    /// Datagrams dropped because the inbox was full.
-    pub datagrams_dropped: u64,
-    /// What the inbox holds now, as its limit counts it.
-    pub inbox_bytes: usize,
-    /// The smoothed round-trip time, once a ping has been answered.
-    pub round_trip: Option<Duration>,
-}
 
 /// Bytes that belong to one tick.
 #[derive(Default)]
@@ -94,15 +36,27 @@ pub(super) struct Inbox {
     frames: VecDeque<(Carrier, Stamped)>,
     /// The rest of the frame, and the rest of the block, that are being read.
     blocks: Stamped,
-    events: Stamped,
-    reading_snapshots: bool,
-    /// The lowest of the known kinds that the next block may have: they come in order of kind.
-    next_kind: u8,
+    items: Stamped,
+    /// The kind of that block.
+    kind: u8,
+    /// The known kinds that the next block may have.
+    next_kinds: &'static [u8],
+    /// `None` for a set with no states, to which their blocks are unknown.
+    entities: Option<HeldEntities>,
     /// By tag, the tick of the newest snapshot.
     newest_snapshot: Vec<u64>,
 }
 
 impl Inbox {
+    pub(super) fn new(entities: Option<HeldEntities>) -> Self {
+        Self { entities, ..Self::default() }
+    }
+
+    /// The highest kind of block that this client knows.
+    pub(super) fn last_block(&self) -> u8 {
+        if self.entities.is_some() { block::VIEW_COMPLETE } else { block::SNAPSHOTS }
+    }
+
     pub(super) fn push(&mut self, carrier: Carrier, tick: u64, blocks: &[u8]) {
         self.arena.extend_from_slice(blocks);
         let bytes = self.arena.split().freeze();
@@ -119,23 +73,24 @@ impl Inbox {
         &mut self,
         translation: &Translation,
         resolve: &dyn Fn(u64) -> EntityId,
-    ) -> Result<Option<Incoming<Events>>, String> {
+    ) -> Result<Option<Incoming<Events>>, Closed> {
         loop {
-            let incoming = if !self.events.bytes.is_empty() {
-                self.read_event(translation, resolve)?
+            let is_in_record = self.entities.as_ref().is_some_and(HeldEntities::is_in_record);
+            let incoming = if !self.items.bytes.is_empty() || is_in_record {
+                self.read_item(translation, resolve)?
             } else if !self.blocks.bytes.is_empty() {
-                self.read_block().map_err(|malformed| malformed.to_string())?
+                self.read_block().map_err(malformed)?
             } else if let Some((carrier, frame)) = self.frames.pop_front() {
                 self.stats.inbox_bytes -= frame.bytes.len() + FRAME_COST;
                 self.blocks = frame;
-                self.next_kind = match carrier {
-                    Carrier::Frame => block::LOST,
-                    Carrier::Datagram => block::SNAPSHOTS,
+                self.next_kinds = match carrier {
+                    Carrier::Frame => &block::FRAME_ORDER,
+                    Carrier::Datagram => &[block::SNAPSHOTS],
                 };
                 None
             } else {
                 // Lets go of the arena.
-                (self.blocks, self.events) = Default::default();
+                (self.blocks, self.items) = Default::default();
                 return Ok(None);
             };
             if incoming.is_some() {
@@ -144,20 +99,36 @@ impl Inbox {
         }
     }
 
+    fn read_item<Events: EventSet>(
+        &mut self,
+        translation: &Translation,
+        resolve: &dyn Fn(u64) -> EntityId,
+    ) -> Result<Option<Incoming<Events>>, Closed> {
+        let (tick, mut rest) = (self.items.tick, &self.items.bytes[..]);
+        let reading = Reading { tick, translation, resolve, stats: &mut self.stats };
+        let incoming = match (self.kind, &mut self.entities) {
+            (block::ENTERED, Some(held)) => Some(held.read_entry(&mut rest, reading)?),
+            (block::CHANGED, Some(held)) => held.read_change(&mut rest, reading)?,
+            (block::EXITED, Some(held)) => Some(held.read_exit(&mut rest, reading)?),
+            _ => return self.read_event(translation, resolve),
+        };
+        self.items.bytes.advance(self.items.bytes.len() - rest.len());
+        Ok(incoming)
+    }
+
     fn read_event<Events: EventSet>(
         &mut self,
         translation: &Translation,
         resolve: &dyn Fn(u64) -> EntityId,
-    ) -> Result<Option<Incoming<Events>>, String> {
-        let (tick, mut rest) = (self.events.tick, &self.events.bytes[..]);
-        let (tag, event) =
-            translation.read_event(&mut rest, resolve).map_err(|error| error.to_string())?;
-        self.events.bytes.advance(self.events.bytes.len() - rest.len());
+    ) -> Result<Option<Incoming<Events>>, Closed> {
+        let (tick, mut rest) = (self.items.tick, &self.items.bytes[..]);
+        let (tag, event) = translation.read_event(&mut rest, resolve).map_err(malformed)?;
+        self.items.bytes.advance(self.items.bytes.len() - rest.len());
         let Some(event) = event else {
             self.stats.unknown_events += 1;
             return Ok(None);
         };
-        if self.reading_snapshots {
+        if self.kind == block::SNAPSHOTS {
             self.newest_snapshot.resize(translation.event_count(), 0);
             if tick < self.newest_snapshot[tag] {
                 self.stats.stale_snapshots += 1;
@@ -176,12 +147,13 @@ impl Inbox {
         let mut rest = &frame[..];
         let (kind, mut contents) = block::read(&mut rest)?;
         self.blocks = Stamped { tick, bytes: frame.slice_ref(rest) };
-        if (block::CATALOG..=block::SNAPSHOTS).contains(&kind) {
-            if kind < self.next_kind {
-                return Err(Malformed::OutOfPlace(kind));
-            }
-            self.next_kind = kind + u8::from(kind != block::EVENTS);
+        if !(block::CATALOG..=self.last_block()).contains(&kind) {
+            return Ok(None);
         }
+        let place = self.next_kinds.iter().position(|&next| next == kind);
+        let place = place.ok_or(Malformed::OutOfPlace(kind))?;
+        self.next_kinds = &self.next_kinds[place + usize::from(kind != block::EVENTS)..];
+        self.kind = kind;
         match kind {
             block::LOST => {
                 let count = varint::read(&mut contents)
@@ -196,12 +168,11 @@ impl Inbox {
                 let tick = (varint::read(&mut contents).ok())
                     .and_then(|age| tick.checked_sub(age))
                     .ok_or(Malformed::Invalid("the age of a block of events"))?;
-                self.events = Stamped { tick, bytes: frame.slice_ref(contents) };
+                self.items = Stamped { tick, bytes: frame.slice_ref(contents) };
             }
-            block::SNAPSHOTS => self.events = Stamped { tick, bytes: frame.slice_ref(contents) },
-            _ => {}
+            block::VIEW_COMPLETE => return Ok(Some(Incoming::ViewComplete { tick })),
+            _ => self.items = Stamped { tick, bytes: frame.slice_ref(contents) },
         }
-        self.reading_snapshots = kind == block::SNAPSHOTS;
         Ok(None)
     }
 }

@@ -6,15 +6,21 @@ mod connection;
 mod core;
 #[cfg(feature = "tcp")]
 mod driver;
+mod entities;
 mod inbox;
+mod incoming;
 mod outbox;
+mod replica;
 mod settings;
+mod stats;
 
 pub use self::core::ClientCore;
 pub use builder::ClientBuilder;
 #[cfg(feature = "tcp")]
 pub use connection::{Client, ConnectError};
-pub use inbox::{ClientStats, EventsLost, Incoming};
+pub use incoming::{EventsLost, Incoming};
 pub use outbox::SendError;
+pub use replica::Replica;
 #[cfg(feature = "webtransport-no-provider")]
 pub(crate) use settings::Settings;
+pub use stats::ClientStats;

@@ -7,6 +7,7 @@ pub(crate) struct Settings {
     pub token: Vec<u8>,
     pub max_inbox_bytes: usize,
     pub max_outbox_bytes: usize,
+    pub max_entities: usize,
     pub handshake_timeout: Duration,
     pub silence_limit: Duration,
     pub close_timeout: Duration,

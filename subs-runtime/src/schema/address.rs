@@ -112,6 +112,17 @@ pub trait Group: 'static {
     fn id(&self) -> u64;
 }
 
+/// The group of all sessions: [`show`](crate::Hub::show) it the entity that has the score or the
+/// weather.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Everyone;
+
+impl Group for Everyone {
+    fn id(&self) -> u64 {
+        0
+    }
+}
+
 /// One group of any kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct GroupKey {
@@ -124,6 +135,12 @@ impl GroupKey {
     pub(crate) fn of<G: Group>(group: &G) -> Self {
         Self { kind: TypeId::of::<G>(), id: group.id() }
     }
+
+    /// Its number, if it is a group of the kind `G`.
+    #[inline]
+    pub(crate) fn id_as<G: Group>(&self) -> Option<u64> {
+        (self.kind == TypeId::of::<G>()).then_some(self.id)
+    }
 }
 
 /// What the route attribute reads from one event.
@@ -131,7 +148,7 @@ impl GroupKey {
 pub struct Address<'a> {
     /// Appended to: the known or owned entities, or the one that `route_near` is near.
     pub(crate) entities: &'a mut Vec<EntityId>,
-    /// `route_near`'s point, unless that is an entity.
+    /// `route_near`'s point, unless that is an entity; or a state's position.
     pub(crate) point: Option<[f32; 3]>,
     pub(crate) radius: Option<f32>,
     pub(crate) space: SpaceId,

@@ -1,4 +1,4 @@
-//! The catalog: every event and command of a game, by wire name and layout.
+//! The catalog: every event, state and command of a game, by wire name and layout.
 
 use serde::Serialize;
 
@@ -8,7 +8,7 @@ use super::generate::typescript;
 use super::message::{Direction, FORMAT, Message, json, messages};
 use super::parse::{self, CatalogError};
 
-/// Every event and command of one build of a game, by wire name and layout.
+/// Every event, state and command of one build of a game, by wire name and layout.
 ///
 /// A server sends its catalog to each client as it connects. Save the catalog of a release, and a
 /// test can tell whether that release's clients still work with today's server:
@@ -41,15 +41,20 @@ pub struct Catalog {
     pub(super) events: Vec<Message>,
     /// Likewise, with tags of their own.
     pub(super) commands: Vec<Message>,
+    pub(super) states: Vec<Message>,
 }
 
 impl Catalog {
-    /// The catalog of the events `E` and the commands `C`.
+    /// The catalog of the events and states `E` and the commands `C`.
     ///
     /// Rust's names for types, their modules and the order of the sets' variants do not affect it.
     #[must_use]
     pub fn of<E: EventSet, C: EventSet>() -> Self {
-        Self { events: messages(E::DESCRIPTORS), commands: messages(C::DESCRIPTORS) }
+        Self {
+            events: messages(E::DESCRIPTORS, false),
+            commands: messages(C::DESCRIPTORS, false),
+            states: messages(E::DESCRIPTORS, true),
+        }
     }
 
     /// Reads a catalog from JSON in UTF-8, ignoring keys that this version does not know.
@@ -59,7 +64,7 @@ impl Catalog {
     /// If the text is not a valid catalog, is longer than 1 MiB, or nests layouts more than 24
     /// deep.
     pub fn from_json(json: &[u8]) -> Result<Self, CatalogError> {
-        parse::catalog(json).map(|[events, commands]| Self { events, commands })
+        parse::catalog(json).map(|[events, commands, states]| Self { events, commands, states })
     }
 
     /// The canonical JSON, as a server sends it: one line, with keys in a fixed order.
@@ -70,17 +75,21 @@ impl Catalog {
             format: u32,
             events: &'a [Message],
             commands: &'a [Message],
+            #[serde(skip_serializing_if = "<[_]>::is_empty")]
+            states: &'a [Message],
         }
-        json(&Document { format: FORMAT, events: &self.events, commands: &self.commands })
+        let Self { events, commands, states } = self;
+        json(&Document { format: FORMAT, events, commands, states })
     }
 
     /// A TypeScript module for the browser client, to be saved as a `.ts` file.
     ///
-    /// It exports the interfaces `Events` and `Commands`, which map wire names to the types of
-    /// their values, and the constant `catalog`, which the client checks against the server's.
+    /// It exports the interfaces `Events`, `Commands` and, if there are any, `States`, which map
+    /// wire names to the types of their values, and the constant `catalog`, which the client checks
+    /// against the server's.
     #[must_use]
     pub fn to_typescript(&self) -> String {
-        typescript::module(&self.events, &self.commands)
+        typescript::module(&self.events, &self.commands, &self.states)
     }
 
     /// Checks that a client built with `client` can talk to a server built with `self`.
@@ -88,12 +97,26 @@ impl Catalog {
     /// It is the check that a client makes as it connects. Either side may have events and
     /// commands that the other lacks. In those that both have, the server may have appended fields
     /// to an event, and the client may have appended fields that say `#[field(default)]`. Routes,
-    /// delivery and rates are the server's business, and may differ.
+    /// delivery and rates are the server's business, and may differ. States follow the rules of
+    /// events, but an event cannot become a state, nor a state an event.
     ///
     /// # Errors
     ///
     /// On the first other difference, naming the event and the field.
     pub fn check_client(&self, client: &Self) -> Result<(), Incompatible> {
+        compatibility::check_absent(
+            Direction::Event,
+            &client.events,
+            Direction::State,
+            &self.states,
+        )?;
+        compatibility::check_absent(
+            Direction::State,
+            &client.states,
+            Direction::Event,
+            &self.events,
+        )?;
+        compatibility::check(Direction::State, &self.states, &client.states)?;
         compatibility::check(Direction::Event, &self.events, &client.events)?;
         compatibility::check(Direction::Command, &self.commands, &client.commands)
     }

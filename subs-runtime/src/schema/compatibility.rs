@@ -1,11 +1,12 @@
 //! Whether a client and a server with different catalogs understand each other.
 
+use std::fmt;
+
 use super::message::{Direction, Message, tag_of};
 use super::shape::{FieldShape, Quoted, Shape, VariantShape};
 
-/// A client and a server disagree about an event or command that both have.
+/// A client and a server disagree about an event, state or command that both have.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{} {}, field {}: {problem}", direction.noun(), Quoted(event), Quoted(field))]
 pub struct Incompatible {
     direction: Direction,
     event: String,
@@ -13,17 +14,46 @@ pub struct Incompatible {
     problem: String,
 }
 
+impl fmt::Display for Incompatible {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} {}", self.direction.noun(), Quoted(&self.event))?;
+        if !self.field.is_empty() {
+            write!(formatter, ", field {}", Quoted(&self.field))?;
+        }
+        write!(formatter, ": {}", self.problem)
+    }
+}
+
 impl Incompatible {
-    /// The wire name of the event or command.
+    /// The wire name of the event, state or command.
     #[must_use]
     pub fn event(&self) -> &str {
         &self.event
     }
 
     /// The field at fault. Inside a struct, tuple or enum it is a path, such as `loot.Gold.amount`.
+    /// It is empty if one side has an event where the other has a state.
     #[must_use]
     pub fn field(&self) -> &str {
         &self.field
+    }
+}
+
+/// Checks that none of the `client`'s messages is in another of the `server`'s lists.
+pub(super) fn check_absent(
+    ours: Direction,
+    client: &[Message],
+    theirs: Direction,
+    server: &[Message],
+) -> Result<(), Incompatible> {
+    match client.iter().find(|message| tag_of(server, &message.name).is_some()) {
+        Some(message) => Err(Incompatible {
+            direction: ours,
+            event: message.name.clone(),
+            field: String::new(),
+            problem: format!("the server has it among its {}s", theirs.noun()),
+        }),
+        None => Ok(()),
     }
 }
 

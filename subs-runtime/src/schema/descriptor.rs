@@ -2,7 +2,7 @@
 
 use crate::codec::Field;
 
-/// Describes one event or command.
+/// Describes one event, state or command.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Descriptor {
@@ -18,7 +18,17 @@ pub struct Descriptor {
     pub max_size: usize,
 }
 
-/// Whom an event reaches; one variant for each route attribute.
+// The only floats in it are a quantizer's bounds, which the compiler has checked to be finite.
+impl Eq for Descriptor {}
+
+impl Descriptor {
+    #[inline]
+    pub(crate) fn is_state(&self) -> bool {
+        self.delivery == Delivery::State
+    }
+}
+
+/// Whom an event or state reaches; one variant for each route attribute.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Route {
@@ -52,4 +62,6 @@ pub enum Delivery {
     Reliable,
     /// A snapshot: outside the order, and never replayed.
     Unreliable,
+    /// A state: its latest value arrives, though values between may be left out.
+    State,
 }

@@ -6,13 +6,14 @@ use crate::codec::{
     is_fixed_size,
 };
 
-/// An event or a command.
+/// An event or a command. A [`NetState`] implements it too, for its descriptor and its encoding.
 ///
 /// Derive it; its other items are private to subs.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an event",
     label = "not an event",
-    note = "an event is a struct with `#[derive(NetEvent)]` and, below that, one route such as `#[broadcast]`"
+    note = "an event is a struct with `#[derive(NetEvent)]` and, below that, one route such as `#[broadcast]`",
+    note = "a state is a struct with `#[derive(NetState)]` and a route such as `#[route_to_known]`"
 )]
 pub trait NetEvent: Sized {
     /// Its wire name, route, delivery, fields and largest size.
@@ -36,6 +37,7 @@ pub trait NetEvent: Sized {
 #[diagnostic::on_unimplemented(
     message = "`emit` cannot send `{Self}`",
     label = "not an event that finds its own recipients",
+    note = "a state is given to its entity with `set(entity, &state)`",
     note = "a `#[route_to_session]` event is sent with `emit_to(session, &event)`",
     note = "a `#[route_to_server]` command is sent by a client, with `send(&command)`"
 )]
@@ -48,6 +50,7 @@ pub trait ToClients: NetEvent {}
     message = "`emit_to` cannot send `{Self}`",
     label = "not a `#[route_to_session]` event",
     note = "an event with another route finds its own recipients: send it with `emit(&event)`",
+    note = "a state is given to its entity with `set(entity, &state)`",
     note = "a `#[route_to_server]` command is sent by a client, with `send(&command)`"
 )]
 pub trait ToSession: NetEvent {}
@@ -58,9 +61,23 @@ pub trait ToSession: NetEvent {}
 #[diagnostic::on_unimplemented(
     message = "a client cannot send `{Self}`",
     label = "not a `#[route_to_server]` command",
-    note = "a struct with any other route is an event, which only the server emits"
+    note = "a struct with any other route is an event or a state, which only the server sends"
 )]
 pub trait ToServer: NetEvent {}
+
+/// Something that an entity has, which [`Hub::set`](crate::Hub::set) takes.
+///
+/// Only the derive implements it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a state",
+    label = "not a state",
+    note = "an event is sent with `emit(&event)`, and a client gets it as `Incoming::Event`",
+    note = "a state is a struct with `#[derive(NetState)]` and a route such as `#[route_to_known]`"
+)]
+pub trait NetState: NetEvent {}
+
+/// A struct with a route attribute.
+pub trait Routed: NetEvent {}
 
 /// Encodes one event's fields alone. Entity ids pass through as they are.
 ///

@@ -1,16 +1,18 @@
 //! What generated code calls. None of it is public API: the derive is pinned to this version.
 
+pub use core::any::Any;
 pub use core::marker::PhantomData;
 pub use core::primitive::{f64, i128, usize};
 pub use core::result::Result::{Err, Ok};
 
+pub use super::event::Routed;
 pub use super::route_fields::{
-    Entities, OneEntity, OneGroup, PointInSpace, PointOrEntity, Radius, Space,
+    Entities, OneEntity, OneGroup, PointInSpace, PointOrEntity, Position, Radius, Space,
 };
 pub use super::set::{UNCLAIMED, claim_name};
 pub use super::{
-    Address, Contains, Delivery, Descriptor, EventSet, NetEvent, Route, ToClients, ToServer,
-    ToSession,
+    Address, Contains, Delivery, Descriptor, EventSet, NetEvent, NetState, Route, ToClients,
+    ToServer, ToSession,
 };
 pub use crate::codec::carry::{Each, EntityHandle, MappedBy, TravelsVia};
 pub use crate::codec::check::{check_bounded, check_codec, check_max, check_saturate, integer};

@@ -8,7 +8,7 @@ use super::{Delivery, Descriptor, Route};
 /// The version of the catalog's JSON. It changes only if an older reader would misread the result.
 pub(super) const FORMAT: u32 = 1;
 
-/// An event or a command.
+/// An event, a state or a command.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(super) struct Message {
     pub(super) name: String,
@@ -18,10 +18,11 @@ pub(super) struct Message {
     pub(super) fields: Vec<FieldShape>,
 }
 
-/// Which of the catalog's two lists a message is in.
+/// Which of the catalog's lists a message is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Direction {
     Event,
+    State,
     Command,
 }
 
@@ -29,6 +30,7 @@ impl Direction {
     pub(super) fn noun(self) -> &'static str {
         match self {
             Self::Event => "event",
+            Self::State => "state",
             Self::Command => "command",
         }
     }
@@ -38,8 +40,10 @@ pub(super) fn json(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("a catalog has no map whose keys are not strings")
 }
 
-pub(super) fn messages(descriptors: &[Descriptor]) -> Vec<Message> {
-    let mut messages: Vec<Message> = descriptors.iter().map(message).collect();
+/// The entries of those `descriptors` that are states, or of the others.
+pub(super) fn messages(descriptors: &[Descriptor], states: bool) -> Vec<Message> {
+    let chosen = descriptors.iter().filter(|descriptor| descriptor.is_state() == states);
+    let mut messages: Vec<Message> = chosen.map(message).collect();
     messages.sort_by(|a, b| a.name.cmp(&b.name));
     messages
 }
@@ -49,6 +53,7 @@ fn message(descriptor: &Descriptor) -> Message {
         Delivery::BestEffort => "best_effort",
         Delivery::Reliable => "reliable",
         Delivery::Unreliable => "unreliable",
+        Delivery::State => "state",
     };
     Message {
         name: descriptor.name.to_owned(),
@@ -66,12 +71,13 @@ pub(super) fn tag_of(messages: &[Message], name: &str) -> Option<usize> {
     messages.binary_search_by(|message| message.name.as_str().cmp(name)).ok()
 }
 
-/// The tag of each of a set's variants, in variant order.
+/// The tag of each of a set's variants, in variant order. States are numbered apart.
 pub(crate) fn wire_tags(descriptors: &[Descriptor]) -> Vec<u32> {
-    let mut names: Vec<&str> = descriptors.iter().map(|descriptor| descriptor.name).collect();
-    names.sort_unstable();
-    descriptors
-        .iter()
-        .map(|descriptor| names.partition_point(|name| *name < descriptor.name) as u32)
+    let key = |descriptor: &Descriptor| (descriptor.is_state(), descriptor.name);
+    let mut keys: Vec<(bool, &str)> = descriptors.iter().map(key).collect();
+    keys.sort_unstable();
+    let position = |of: (bool, &str)| keys.partition_point(|&key| key < of) as u32;
+    (descriptors.iter())
+        .map(|descriptor| position(key(descriptor)) - position((descriptor.is_state(), "")))
         .collect()
 }

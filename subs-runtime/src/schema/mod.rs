@@ -19,11 +19,13 @@ mod translation;
 #[doc(hidden)]
 pub use address::Address;
 pub(crate) use address::GroupKey;
-pub use address::{Group, Point, SpaceId};
+pub use address::{Everyone, Group, Point, SpaceId};
 pub use catalog::Catalog;
 pub use compatibility::Incompatible;
 pub use descriptor::{Delivery, Descriptor, Route};
-pub use event::{NetEvent, ToClients, ToServer, ToSession, append_bytes, from_bytes, to_bytes};
+pub use event::{
+    NetEvent, NetState, ToClients, ToServer, ToSession, append_bytes, from_bytes, to_bytes,
+};
 pub(crate) use event::{address, encode};
 pub(crate) use message::wire_tags;
 pub use parse::CatalogError;

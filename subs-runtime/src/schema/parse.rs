@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 
 use serde_json::Value;
 
-use super::message::{Direction, FORMAT, Message};
+use super::message::{Direction, FORMAT, Message, tag_of};
 use super::shape::{FieldShape, Quoted, Shape, VariantShape};
 
 const MAX_JSON_BYTES: usize = 1 << 20;
@@ -30,8 +30,8 @@ impl CatalogError {
 
 type Parsed<T> = Result<T, CatalogError>;
 
-/// Gives the events and the commands.
-pub(super) fn catalog(json: &[u8]) -> Parsed<[Vec<Message>; 2]> {
+/// Gives the events, the commands and the states.
+pub(super) fn catalog(json: &[u8]) -> Parsed<[Vec<Message>; 3]> {
     if json.len() > MAX_JSON_BYTES {
         let len = json.len();
         return Err(CatalogError(format!("it has {len} bytes, and the limit is {MAX_JSON_BYTES}")));
@@ -45,10 +45,18 @@ pub(super) fn catalog(json: &[u8]) -> Parsed<[Vec<Message>; 2]> {
             "it has format {format}, and this version of subs reads format {FORMAT}"
         )));
     }
-    Ok([
-        messages(list(&document, "events")?, Direction::Event)?,
-        messages(list(&document, "commands")?, Direction::Command)?,
-    ])
+    let events = messages(list(&document, "events")?, Direction::Event)?;
+    let commands = messages(list(&document, "commands")?, Direction::Command)?;
+    let states = match document.get("states") {
+        Some(_) => messages(list(&document, "states")?, Direction::State)?,
+        None => Vec::new(),
+    };
+    match states.iter().find(|state| tag_of(&events, &state.name).is_some()) {
+        Some(both) => {
+            Err(CatalogError(format!("{} is both an event and a state", Quoted(&both.name))))
+        }
+        None => Ok([events, commands, states]),
+    }
 }
 
 fn messages(entries: &[Value], direction: Direction) -> Parsed<Vec<Message>> {

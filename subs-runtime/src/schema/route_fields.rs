@@ -51,6 +51,25 @@ impl<P: Point> PointInSpace for P {
     }
 }
 
+/// The field that a state's `position` names.
+#[diagnostic::on_unimplemented(
+    message = "`position` needs a point, and this field is `{Self}`",
+    label = "not a point",
+    note = "a point is `[f32; 2]`, `[f32; 3]` or a type that implements `Point`; another crate's vector can say `#[field(via = [f32; 3])]`"
+)]
+pub trait Position {
+    /// Puts it in the address.
+    fn route(&self, address: &mut Address<'_>);
+}
+
+#[diagnostic::do_not_recommend]
+impl<P: Point> Position for P {
+    #[inline]
+    fn route(&self, address: &mut Address<'_>) {
+        PointOrEntity::route(self, address);
+    }
+}
+
 /// An argument of `route_to_known` or `route_to_owner`.
 #[diagnostic::on_unimplemented(
     message = "this route needs entities, and this field is `{Self}`",

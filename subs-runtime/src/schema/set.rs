@@ -1,9 +1,11 @@
 //! Sets of events: what a hub and its clients have registered.
 
+use std::any::Any;
+
 use super::Descriptor;
 use crate::codec::{DecodeCause, DecodeError, Reader};
 
-/// An enum of all the events, or all the commands, of a game.
+/// An enum of all the events and states, or all the commands, of a game.
 ///
 /// Derive it; its other items are private to subs.
 #[diagnostic::on_unimplemented(
@@ -17,11 +19,12 @@ pub trait EventSet: Sized + 'static {
 
     /// The descriptor of the event in this variant.
     fn descriptor(&self) -> &'static Descriptor {
-        &Self::DESCRIPTORS[self.variant_index()]
+        &Self::DESCRIPTORS[self.variant().0]
     }
 
+    /// The position of this variant, and what it holds.
     #[doc(hidden)]
-    fn variant_index(&self) -> usize;
+    fn variant(&self) -> (usize, &dyn Any);
 
     #[doc(hidden)]
     fn read_variant(
@@ -70,7 +73,7 @@ pub enum NoCommands {}
 impl EventSet for NoCommands {
     const DESCRIPTORS: &'static [Descriptor] = &[];
 
-    fn variant_index(&self) -> usize {
+    fn variant(&self) -> (usize, &dyn Any) {
         match *self {}
     }
 

@@ -11,6 +11,7 @@ use crate::codec::{DecodeCause, DecodeError, EntityId, Reader, varint};
 pub(crate) struct Translation {
     /// By the server's tag.
     events: Vec<EventPlan>,
+    states: Vec<EventPlan>,
     /// By the client's variant index; `None` if the server lacks the command.
     commands: Vec<Option<CommandPlan>>,
 }
@@ -38,6 +39,8 @@ pub(crate) enum ReadError {
     Tag(DecodeCause),
     #[error("the catalog has no event with the tag {0}")]
     UnknownTag(u64),
+    #[error("the catalog has no state with the tag {0}")]
+    UnknownState(u64),
     #[error(transparent)]
     Decode(DecodeError),
     #[error("cannot skip event {}, field {}: {cause}", Quoted(event), Quoted(field))]
@@ -56,12 +59,16 @@ impl Translation {
             let shorter = (theirs.fields.len() < ours.fields.len()).then(|| theirs.clone());
             Some(CommandPlan { tag: tag as u32, shorter })
         });
-        let events = server.events.into_iter().map(|sent| {
+        let plan = |sent: Message| {
             let index = E::DESCRIPTORS.iter().position(|ours| ours.name == sent.name);
             let our_fields = index.map_or(0, |index| E::DESCRIPTORS[index].fields.len());
             EventPlan { index, shared_fields: our_fields.min(sent.fields.len()), sent }
-        });
-        Ok(Self { events: events.collect(), commands: commands.collect() })
+        };
+        Ok(Self {
+            commands: commands.collect(),
+            events: server.events.into_iter().map(plan).collect(),
+            states: server.states.into_iter().map(plan).collect(),
+        })
     }
 
     /// Reads one tag and event off the front of `bytes`. Gives the tag, and `None` for an event
@@ -77,19 +84,27 @@ impl Translation {
         let Some(plan) = plan else {
             return Err(ReadError::UnknownTag(tag));
         };
+        Ok((tag as usize, plan.read(bytes, resolve)?))
+    }
 
-        let mut reader = Reader::with_entities(bytes, resolve);
-        let event = plan.index.map(|index| decode::<E>(index, &mut reader, plan.shared_fields));
-        let event = event.transpose().map_err(ReadError::Decode)?;
-        // Where both sides have the same layout, the generated decoder has done all the work.
-        if plan.shared_fields < plan.sent.fields.len() {
-            plan.skip_unshared(&mut reader)?;
-        }
-        let rest = reader
-            .finish()
-            .map_err(|cause| ReadError::End { event: plan.sent.name.clone(), cause })?;
-        *bytes = &bytes[bytes.len() - rest.len()..];
-        Ok((tag as usize, event))
+    fn state(&self, tag: u64) -> Result<&EventPlan, ReadError> {
+        let plan = usize::try_from(tag).ok().and_then(|tag| self.states.get(tag));
+        plan.ok_or(ReadError::UnknownState(tag))
+    }
+
+    /// Reads a state's fields off the front of `bytes`. Gives `None` if `E` does not have it.
+    pub(crate) fn read_state<E: EventSet>(
+        &self,
+        tag: u64,
+        bytes: &mut &[u8],
+        resolve: &dyn Fn(u64) -> EntityId,
+    ) -> Result<Option<E>, ReadError> {
+        self.state(tag)?.read(bytes, resolve)
+    }
+
+    /// The client's variant for the server's state `tag`, if it has that state.
+    pub(crate) fn state_index(&self, tag: u64) -> Result<Option<usize>, ReadError> {
+        Ok(self.state(tag)?.index)
     }
 
     /// How many events the server has; every tag is below this.
@@ -120,6 +135,26 @@ impl Translation {
 }
 
 impl EventPlan {
+    #[inline]
+    fn read<E: EventSet>(
+        &self,
+        bytes: &mut &[u8],
+        resolve: &dyn Fn(u64) -> EntityId,
+    ) -> Result<Option<E>, ReadError> {
+        let mut reader = Reader::with_entities(bytes, resolve);
+        let event = self.index.map(|index| decode::<E>(index, &mut reader, self.shared_fields));
+        let event = event.transpose().map_err(ReadError::Decode)?;
+        // Where both sides have the same layout, the generated decoder has done all the work.
+        if self.shared_fields < self.sent.fields.len() {
+            self.skip_unshared(&mut reader)?;
+        }
+        let rest = reader
+            .finish()
+            .map_err(|cause| ReadError::End { event: self.sent.name.clone(), cause })?;
+        *bytes = &bytes[bytes.len() - rest.len()..];
+        Ok(event)
+    }
+
     fn skip_unshared(&self, reader: &mut Reader<'_>) -> Result<(), ReadError> {
         self.sent.fields[self.shared_fields..].iter().try_for_each(|field| {
             skip::value(&field.layout, reader).map_err(|cause| ReadError::Skip {

@@ -13,7 +13,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use super::connection::{self, ending_for, unknown_kind};
 use crate::link::{DatagramSender, Link, LinkReceiver, LinkSender};
-use crate::shared::{Acceptor, Applicant, HubShared, Port, Refusal};
+use crate::shared::{Acceptor, Applicant, HubShared, Peer, Port, Refusal};
 use crate::wire::message::{self, KICK};
 use crate::wire::server_side::FromClient;
 use crate::wire::{CloseCause, CloseCode, Closed, Malformed};
@@ -151,8 +151,8 @@ impl<Auth: Send + 'static> Acceptor<Auth> {
     ) -> Result<Port<Auth>, Failure> {
         let limit = self.hub.config.max_message_bytes;
         let message = receiver.recv(limit).await.map_err(|error| ending_for(&error, limit))?;
-        let token = match FromClient::read(message) {
-            Ok(FromClient::Hello { token }) => token.to_vec(),
+        let (minor, token) = match FromClient::read(message) {
+            Ok(FromClient::Hello { minor, token }) => (minor, token.to_vec()),
             Ok(FromClient::Unknown(kind)) => return Err(unknown_kind(kind).into()),
             Ok(_) => {
                 return Err(Closed::by_server(
@@ -170,7 +170,8 @@ impl<Auth: Send + 'static> Acceptor<Auth> {
             Err(error) => return Err(Closed::by_server(CloseCode::PROTOCOL_ERROR, error).into()),
         };
         let auth = self.ask_hook(Applicant { token, peer }).await.map_err(|refusal| refusal.0)?;
-        Port::open(&self.hub, auth, peer, has_datagrams).map_err(|refusal| refusal.0.into())
+        let peer = Peer { address: peer, has_datagrams, minor };
+        Port::open(&self.hub, auth, peer).map_err(|refusal| refusal.0.into())
     }
 
     /// A hook that panics refuses the client, which is owed a `KICK` like any other.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::admission::{Applicant, Refusal};
 use super::hub::HubShared;
+use super::peer::Peer;
 use super::port::Port;
 
 type Verdict<Auth> = Pin<Box<dyn Future<Output = Result<Auth, Refusal>> + Send>>;
@@ -25,7 +26,7 @@ impl<Auth> Acceptor<Auth> {
     ///
     /// If the hub is full or has shut down.
     pub fn open(&self, auth: Auth) -> Result<Port<Auth>, Refusal> {
-        Port::open(&self.hub, auth, None, false)
+        Port::open(&self.hub, auth, Peer::LINKLESS)
     }
 }
 

@@ -1,6 +1,5 @@
 //! What the hub and all its links share: session ids, and the queue of inputs.
 
-use std::net::SocketAddr;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
@@ -11,6 +10,7 @@ use super::frame_slots::FrameSlots;
 #[cfg(feature = "tcp")]
 use super::handshakes::Handshakes;
 use super::input_queue::{InputQueue, LinkEvent, message_cost};
+use super::peer::Peer;
 use super::running_tick::RunningTick;
 use super::session::SessionShared;
 use super::shutdown::{LinkCount, LinkGuard, Shutdown};
@@ -22,6 +22,8 @@ use crate::wire::{CloseCode, Closed, SessionId};
 pub(crate) struct HubShared<Auth> {
     pub config: Config,
     catalog: String,
+    /// The minor version of the protocol that the hub offers.
+    minor: u8,
     /// The tick that is being built.
     pub tick: AtomicU64,
     pub running_tick: RunningTick,
@@ -43,12 +45,13 @@ pub(super) struct Registry<Auth> {
 }
 
 impl<Auth> HubShared<Auth> {
-    pub(crate) fn new(config: Config, catalog: String) -> Self {
+    pub(crate) fn new(config: Config, catalog: String, minor: u8) -> Self {
         Self {
             tick: AtomicU64::new(config.first_tick),
             running_tick: RunningTick::default(),
             config,
             catalog,
+            minor,
             #[cfg(feature = "tcp")]
             handshakes: Handshakes::default(),
             failed_handshakes: AtomicU64::new(0),
@@ -67,8 +70,7 @@ impl<Auth> HubShared<Auth> {
     pub(super) fn join(
         &self,
         auth: Auth,
-        peer: Option<SocketAddr>,
-        has_datagrams: bool,
+        peer: Peer,
     ) -> Result<(Arc<SessionShared>, LinkGuard), Refusal> {
         let mut registry = lock(&self.registry);
         if registry.shut_down {
@@ -86,24 +88,25 @@ impl<Auth> HubShared<Auth> {
             registry.rows.push(Arc::new(FrameSlots::new()));
         }
         let frame_slots = Arc::clone(&registry.rows[session.slot() / ROW_LEN]);
-        let shared = Arc::new(SessionShared::new(session, frame_slots, has_datagrams));
+        let minor = peer.minor.min(self.minor);
+        let shared = Arc::new(SessionShared::new(session, frame_slots, peer.has_datagrams, minor));
         registry.queue.events.push_back(LinkEvent::Joined {
             shared: Arc::clone(&shared),
-            peer,
+            peer: peer.address,
             auth,
         });
         Ok((shared, self.links.enter()))
     }
 
-    pub(super) fn welcome(&self, session: SessionId) -> Vec<u8> {
+    pub(super) fn welcome(&self, shared: &SessionShared) -> Vec<u8> {
         let welcome = Welcome {
-            session: session.get().into(),
+            session: shared.session.get().into(),
             tick: self.tick.load(Relaxed).into(),
             tick_rate: self.config.tick_rate.into(),
             max_message_bytes: (self.config.max_message_bytes as u32).into(),
             max_frame_bytes: (self.config.max_frame_bytes as u32).into(),
         };
-        message::welcome(&welcome, &self.catalog)
+        message::welcome(shared.minor, &welcome, &self.catalog)
     }
 
     pub(super) fn post_commands(&self, shared: &SessionShared, commands: &[u8], at: Duration) {

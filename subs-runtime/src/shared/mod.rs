@@ -14,6 +14,7 @@ mod frame_slots;
 mod handshakes;
 mod hub;
 pub(crate) mod input_queue;
+mod peer;
 mod port;
 mod running_tick;
 #[cfg(feature = "tcp")]
@@ -29,6 +30,7 @@ pub(crate) use frame::Frame;
 pub(crate) use frame_slots::{Extent, FrameSlots};
 pub(crate) use hub::HubShared;
 pub(crate) use input_queue::{InputQueue, LinkEvent};
+pub(crate) use peer::Peer;
 pub use port::Port;
 pub(crate) use session::SessionShared;
 pub use shutdown::Shutdown;

@@ -1,13 +1,13 @@
 //! A link's hold on its session.
 
 use std::fmt;
-use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::admission::Refusal;
 use super::frame_slots::FrameSlots;
 use super::hub::HubShared;
+use super::peer::Peer;
 use super::session::SessionShared;
 use super::shutdown::LinkGuard;
 use crate::wire::{Closed, SessionId};
@@ -31,10 +31,9 @@ impl<Auth> Port<Auth> {
     pub(crate) fn open(
         hub: &Arc<HubShared<Auth>>,
         auth: Auth,
-        peer: Option<SocketAddr>,
-        has_datagrams: bool,
+        peer: Peer,
     ) -> Result<Self, Refusal> {
-        let (shared, link) = hub.join(auth, peer, has_datagrams)?;
+        let (shared, link) = hub.join(auth, peer)?;
         Ok(Self {
             frame_slots: Arc::clone(&shared.frame_slots),
             slot: shared.session.slot(),
@@ -52,7 +51,7 @@ impl<Auth> Port<Auth> {
 
     /// The `WELCOME` message, which a client needs before any frame.
     pub fn welcome(&self) -> Vec<u8> {
-        self.hub.welcome(self.session())
+        self.hub.welcome(&self.shared)
     }
 
     /// Lends the session's finished frame, a whole `TICK` message, to `consume`. Gives `None` if

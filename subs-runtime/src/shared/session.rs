@@ -20,6 +20,8 @@ const NO_ROUND_TRIP: u64 = u64::MAX;
 pub(crate) struct SessionShared {
     pub session: SessionId,
     pub has_datagrams: bool,
+    /// The minor version of the protocol that holds for it.
+    pub minor: u8,
     pub frame_slots: Arc<FrameSlots>,
     /// By the link's clock, it has been unable to take a frame for the stall limit.
     overdue: AtomicBool,
@@ -48,10 +50,12 @@ impl SessionShared {
         session: SessionId,
         frame_slots: Arc<FrameSlots>,
         has_datagrams: bool,
+        minor: u8,
     ) -> Self {
         Self {
             session,
             has_datagrams,
+            minor,
             frame_slots,
             overdue: AtomicBool::new(false),
             untold_losses: AtomicU64::new(0),

@@ -49,13 +49,25 @@ impl Metrics {
         }
     }
 
+    #[inline]
+    pub(crate) fn count_set(&mut self, kind: usize) {
+        self.events[kind].emitted += 1;
+        self.hub.emitted += 1;
+    }
+
     /// Counts events that were emitted and will not be routed.
     #[cold]
     pub(crate) fn count_drops(&mut self, kind: usize, cause: DropCause, count: u64) {
-        let stats = &mut self.events[kind];
-        stats.emitted += count;
-        stats.dropped += count;
+        self.events[kind].emitted += count;
         self.hub.emitted += count;
+        self.count_refusals(kind, cause, count);
+    }
+
+    /// As `count_drops`, for what has been counted as emitted already.
+    #[cold]
+    pub(crate) fn count_refusals(&mut self, kind: usize, cause: DropCause, count: u64) {
+        let stats = &mut self.events[kind];
+        stats.dropped += count;
         self.hub.dropped += count;
         let event = stats.name;
         match self.drops.iter_mut().find(|known| known.event == event && known.cause == cause) {

@@ -33,6 +33,16 @@ pub struct Traffic {
 
     /// Ticks that had something for the session when it could not take a frame.
     pub skips: u64,
+
+    /// Entries of entities, handed to its link.
+    pub entries: u64,
+    /// Times that its link was handed an entity's changed or removed states.
+    pub changes: u64,
+    /// Exits of entities, handed to its link.
+    pub exits: u64,
+    /// Entries and changes that [`Config::max_state_bytes`](crate::Config::max_state_bytes) held
+    /// back, once for each frame that they waited.
+    pub held_back: u64,
 }
 
 impl Traffic {
@@ -51,6 +61,10 @@ impl Traffic {
         self.frames += more.frames;
         self.bytes += more.bytes;
         self.skips += more.skips;
+        self.entries += more.entries;
+        self.changes += more.changes;
+        self.exits += more.exits;
+        self.held_back += more.held_back;
     }
 }
 
@@ -60,9 +74,9 @@ impl Traffic {
 pub struct TickReport {
     /// The tick's number, which its events carry.
     pub tick: u64,
-    /// Events emitted, dropped ones included.
+    /// Events emitted and states set, dropped ones included.
     pub emitted: u64,
-    /// Events dropped before routing; [`Hub::drop_stats`](crate::Hub::drop_stats) says why.
+    /// Those dropped before routing; [`Hub::drop_stats`](crate::Hub::drop_stats) says why.
     pub dropped: u64,
     /// What went out, to all sessions together. It includes the events abandoned by sessions that
     /// have left since the last tick, so the reports sum to [`HubStats::traffic`].
@@ -77,14 +91,15 @@ pub struct HubStats {
     pub sessions: usize,
     /// Entities now.
     pub entities: usize,
-    /// Events emitted, dropped ones included.
+    /// Events emitted and states set, dropped ones included.
     pub emitted: u64,
-    /// Events dropped before routing; [`Hub::drop_stats`](crate::Hub::drop_stats) says why.
+    /// Those dropped before routing; [`Hub::drop_stats`](crate::Hub::drop_stats) says why.
     pub dropped: u64,
     /// What went out, to all sessions together.
     pub traffic: Traffic,
-    /// Calls ignored for a point or radius that is not finite, a negative radius, or
-    /// [`EntityId::NONE`](crate::EntityId::NONE).
+    /// Calls ignored for a point, radius or margin that is not finite, a negative radius or margin,
+    /// [`EntityId::NONE`](crate::EntityId::NONE), too many viewpoints, a built-in group, or a full
+    /// emitter.
     pub ignored_calls: u64,
     /// Writes to a state block that were refused for lack of room.
     pub state_overflows: u64,
@@ -112,13 +127,13 @@ pub struct SessionStats {
     pub round_trip: Option<Duration>,
 }
 
-/// Totals for one type of event.
+/// Totals for one type of event or state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct EventStats {
     /// Its wire name.
     pub name: &'static str,
-    /// Times emitted, dropped ones included.
+    /// Times emitted or set, dropped ones included.
     pub emitted: u64,
     /// Times dropped before routing; [`Hub::drop_stats`](crate::Hub::drop_stats) says why.
     pub dropped: u64,
@@ -154,7 +169,7 @@ pub struct DropStats {
     pub count: u64,
 }
 
-/// Why an event reached nobody.
+/// Why an event reached nobody, or a state was not set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DropCause {
@@ -166,7 +181,7 @@ pub enum DropCause {
         /// What was wrong with the value.
         cause: EncodeCause,
     },
-    /// Its route's point was not finite.
+    /// Its route's point, or its position, was not finite.
     BadPoint,
     /// Its route's radius was negative or not finite.
     BadRadius,
@@ -174,6 +189,8 @@ pub enum DropCause {
     UnknownEntity,
     /// Its worker had reached [`Config::max_emit_bytes`](crate::Config::max_emit_bytes).
     BufferFull,
+    /// Its entity has had 64 other types of state.
+    TooManyStates,
 }
 
 impl fmt::Display for DropCause {
@@ -184,6 +201,7 @@ impl fmt::Display for DropCause {
             Self::BadRadius => "its radius is negative or not finite",
             Self::UnknownEntity => "no entity in its route is registered",
             Self::BufferFull => "its worker has reached `Config::max_emit_bytes`",
+            Self::TooManyStates => "its entity has had 64 other types of state",
         })
     }
 }

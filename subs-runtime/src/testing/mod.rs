@@ -2,6 +2,7 @@
 
 #[cfg(feature = "tcp")]
 mod contract;
+mod game_ids;
 mod test_hub;
 
 #[cfg(feature = "tcp")]

@@ -7,12 +7,13 @@ use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Wake, Waker};
 use std::time::Duration;
 
+use super::game_ids::GameIds;
 use crate::client::{ClientBuilder, ClientCore, Incoming};
 use crate::codec::EntityId;
 use crate::config::Config;
 use crate::hub::{Hub, NetId};
 use crate::schema::{Contains, EventSet, NoCommands, ToServer};
-use crate::shared::{Datagrams, Port};
+use crate::shared::{Datagrams, Peer, Port};
 use crate::util::lock;
 use crate::wire::message::COMMANDS;
 use crate::wire::{CloseCode, Closed, SessionId};
@@ -52,6 +53,7 @@ pub struct TestHub<Events, Commands = NoCommands, Auth = (), Game = Hub<Events, 
 struct TestClient<Events, Commands, Auth> {
     core: ClientCore<Events, Commands>,
     link: Arc<TestLink<Auth>>,
+    ids: GameIds<Events>,
 }
 
 /// Runs inside its own waker, so it keeps up even when the code under test has only the `Hub`.
@@ -168,16 +170,16 @@ impl<Events: EventSet, Commands: EventSet, Auth: Send + 'static, Game>
     pub fn join_as(&mut self, auth: Auth) -> SessionId {
         let hub = (self.hub_of)(&mut self.game);
         let port =
-            Port::open(hub.shared(), auth, None, false).expect("the hub refused the session");
+            Port::open(hub.shared(), auth, Peer::LINKLESS).expect("the hub refused the session");
         let session = port.session();
         hub.admit_early(Arc::clone(&port.shared));
-        let mut core = ClientBuilder::default().into_core();
+        let mut core = ClientBuilder::default().max_entities(usize::MAX).into_core();
         core.receive(&port.welcome(), Duration::ZERO);
         let state =
             LinkState { port: Some(port), frames: Vec::new(), stalled: false, closed: None };
         let link = Arc::new(TestLink(Mutex::new(state)));
         link.wake_by_ref();
-        self.clients.insert(session, TestClient { core, link });
+        self.clients.insert(session, TestClient { core, link, ids: GameIds::new() });
         session
     }
 
@@ -238,7 +240,7 @@ impl<Events: EventSet, Commands: EventSet, Auth: Send + 'static, Game>
     }
 
     /// Takes what the real decoder makes of the session's real frames, with entity ids mapped
-    /// back to the game's.
+    /// back to the game's. Where an id was used again, its earlier life exits before the next enters.
     #[track_caller]
     pub fn received(&mut self, session: SessionId) -> Vec<Incoming<Events>> {
         let client = client(&mut self.clients, session);
@@ -249,10 +251,13 @@ impl<Events: EventSet, Commands: EventSet, Auth: Send + 'static, Game>
         let resolve = |net_id: u64| {
             net_id.checked_sub(1).map_or(EntityId::NONE, |index| history[index as usize])
         };
-        let next = || {
+        let mut received: Vec<Incoming<Events>> = Vec::new();
+        while let Some(incoming) =
             client.core.next_incoming_with(&resolve).expect("the client could not decode a frame")
-        };
-        std::iter::from_fn(next).collect()
+        {
+            client.ids.pass(incoming, &resolve, &mut received);
+        }
+        received
     }
 
     /// How the session's link ended, if it has.

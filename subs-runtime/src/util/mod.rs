@@ -1,5 +1,6 @@
 //! Small tools that know nothing of subs.
 
+pub(crate) mod columns;
 pub(crate) mod growth;
 mod lock;
 mod mask;

@@ -46,15 +46,29 @@ pub(crate) fn compress(wide: Wide, values: [u32; 8], mask: u8) -> [u32; 8] {
     }
 }
 
-/// Asks for the cache line of `byte`, without waiting for it.
+/// Asks for the first cache line of `value`, without waiting for it.
 #[inline(always)]
-pub(crate) fn prefetch(wide: Option<Wide>, byte: &u8) {
+pub(crate) fn prefetch<T>(wide: Option<Wide>, value: &T) {
     #[cfg(target_arch = "x86_64")]
     if let Some(wide) = wide {
-        fetch_line(wide, byte);
+        fetch_line(wide, std::ptr::from_ref(value).cast());
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = (wide, byte);
+    let _ = (wide, value);
+}
+
+/// As `prefetch`, for every line of `value`.
+#[inline(always)]
+pub(crate) fn prefetch_all<T>(wide: Option<Wide>, value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(wide) = wide {
+        let start: *const i8 = std::ptr::from_ref(value).cast();
+        for offset in (0..size_of::<T>()).step_by(64).chain([size_of::<T>() - 1]) {
+            fetch_line(wide, start.wrapping_add(offset));
+        }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (wide, value);
 }
 
 #[repr(align(32))]
@@ -86,8 +100,8 @@ fearless_simd::kernel!(
 
 fearless_simd::kernel!(
     #[inline(always)]
-    fn fetch_line(avx2: Avx2, byte: &u8) {
+    fn fetch_line(avx2: Avx2, address: *const i8) {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(byte).cast());
+        _mm_prefetch::<_MM_HINT_T0>(address);
     }
 );

@@ -14,6 +14,18 @@ pub(crate) const STATE: u8 = 3;
 pub(crate) const EVENTS: u8 = 4;
 /// Unreliable events of the message's own tick.
 pub(crate) const SNAPSHOTS: u8 = 5;
+/// Records of the entities that the client holds from now on.
+pub(crate) const ENTERED: u8 = 6;
+/// Records of the states that have changed or were removed.
+pub(crate) const CHANGED: u8 = 7;
+/// The entities that the client holds no longer.
+pub(crate) const EXITED: u8 = 8;
+/// Empty: the client has every entity that it should.
+pub(crate) const VIEW_COMPLETE: u8 = 9;
+
+/// The known blocks of a frame, in their order.
+pub(crate) const FRAME_ORDER: [u8; 8] =
+    [LOST, STATE, ENTERED, CHANGED, EVENTS, SNAPSHOTS, EXITED, VIEW_COMPLETE];
 
 /// The most that a block's length can say, and so the limit on any server message.
 pub(crate) const MAX_LEN: usize = (1 << 24) - 1;

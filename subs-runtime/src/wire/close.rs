@@ -44,6 +44,8 @@ impl CloseCode {
     pub const BACKLOG_OVERFLOW: Self = Self(4013);
     /// For a kick that needs no code of the game's own.
     pub const KICKED: Self = Self(4014);
+    /// The server gave a client more entities than that client may hold.
+    pub const TOO_MANY_ENTITIES: Self = Self(4015);
 
     /// One of the codes left to the game.
     ///

@@ -4,7 +4,7 @@ use zerocopy::little_endian::{U16, U32, U64};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 use super::close::MAX_REASON_BYTES;
-use super::version::{MAJOR, MINOR};
+use super::version::MAJOR;
 use super::{CloseCause, CloseCode, Closed, Malformed, block};
 
 pub(super) const MAGIC: [u8; 4] = *b"subs";
@@ -67,10 +67,11 @@ pub(crate) enum FromServer<'a> {
 }
 
 impl<'a> FromServer<'a> {
-    pub(crate) fn read(message: &'a [u8]) -> Result<Self, Malformed> {
+    /// Blocks of a kind above `last_block` are unknown to the reader.
+    pub(crate) fn read(message: &'a [u8], last_block: u8) -> Result<Self, Malformed> {
         let (&kind, body) = message.split_first().ok_or(Malformed::Empty)?;
         Ok(match kind {
-            WELCOME => read_welcome(body)?,
+            WELCOME => read_welcome(body, last_block)?,
             TICK => number(body, "TICK").map(|(tick, blocks)| Self::Tick { tick, blocks })?,
             DATAGRAM => {
                 number(body, "DATAGRAM").map(|(tick, blocks)| Self::Datagram { tick, blocks })?
@@ -101,7 +102,7 @@ pub(super) fn check_major(major: u8) -> Result<(), Malformed> {
     if major == MAJOR { Ok(()) } else { Err(Malformed::Major(major)) }
 }
 
-fn read_welcome(body: &[u8]) -> Result<FromServer<'_>, Malformed> {
+fn read_welcome(body: &[u8], last_block: u8) -> Result<FromServer<'_>, Malformed> {
     let ([major, _minor], body) = fixed::<[u8; 2]>(body, "WELCOME")?;
     check_major(major)?;
     let (welcome, mut blocks) = fixed::<Welcome>(body, "WELCOME")?;
@@ -112,7 +113,7 @@ fn read_welcome(body: &[u8]) -> Result<FromServer<'_>, Malformed> {
     while !blocks.is_empty() {
         match block::read(&mut blocks)? {
             (block::CATALOG, json) if catalog.is_none() => catalog = Some(json),
-            (kind @ block::CATALOG..=block::SNAPSHOTS, _) => {
+            (kind @ block::CATALOG.., _) if kind <= last_block => {
                 return Err(Malformed::OutOfPlace(kind));
             }
             _ => {}
@@ -136,14 +137,14 @@ pub(super) fn read_close(
     Ok(Closed { code, cause, reason: reason.to_owned() })
 }
 
-pub(crate) fn hello(token: &[u8]) -> Vec<u8> {
-    let hello = Hello { magic: MAGIC, major: MAJOR, minor: MINOR };
+pub(crate) fn hello(minor: u8, token: &[u8]) -> Vec<u8> {
+    let hello = Hello { magic: MAGIC, major: MAJOR, minor };
     [&[HELLO], hello.as_bytes(), token].concat()
 }
 
-pub(crate) fn welcome(welcome: &Welcome, catalog: &str) -> Vec<u8> {
+pub(crate) fn welcome(minor: u8, welcome: &Welcome, catalog: &str) -> Vec<u8> {
     let header = block::header(block::CATALOG, catalog.len());
-    [&[WELCOME, MAJOR, MINOR], welcome.as_bytes(), &header, catalog.as_bytes()].concat()
+    [&[WELCOME, MAJOR, minor], welcome.as_bytes(), &header, catalog.as_bytes()].concat()
 }
 
 #[inline]

@@ -6,6 +6,7 @@ mod holes;
 mod malformed;
 pub(crate) mod message;
 pub(crate) mod ping;
+pub(crate) mod record;
 #[cfg(feature = "tcp")]
 pub(crate) mod server_side;
 mod session_id;
@@ -14,4 +15,5 @@ pub(crate) mod version;
 pub use close::{CloseCause, CloseCode, Closed};
 pub(crate) use holes::fill_holes;
 pub(crate) use malformed::Malformed;
+pub use record::ExitCause;
 pub use session_id::SessionId;

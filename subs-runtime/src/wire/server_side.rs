@@ -7,6 +7,7 @@ use crate::codec::varint;
 
 pub(crate) enum FromClient<'a> {
     Hello {
+        minor: u8,
         token: &'a [u8],
     },
     Commands(&'a [u8]),
@@ -29,7 +30,7 @@ impl<'a> FromClient<'a> {
                     return Err(Malformed::Invalid("HELLO's magic"));
                 }
                 check_major(hello.major)?;
-                Self::Hello { token }
+                Self::Hello { minor: hello.minor, token }
             }
             COMMANDS => Self::Commands(body),
             ACK => Self::Ack(number(body, "ACK")?.0),

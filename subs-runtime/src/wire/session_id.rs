@@ -2,7 +2,11 @@
 
 use std::fmt;
 
+use crate::schema::Group;
+
 /// Names one session. Once the session has left, its id names nobody.
+///
+/// It is also a [`Group`] of one, to [`show`](crate::Hub::show) an entity to.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SessionId(u64);
 
@@ -31,6 +35,12 @@ impl SessionId {
     /// The id of the next session to use this slot.
     pub(crate) const fn successor(self) -> Self {
         Self(self.0.wrapping_add(1 << 32))
+    }
+}
+
+impl Group for SessionId {
+    fn id(&self) -> u64 {
+        self.0
     }
 }
 

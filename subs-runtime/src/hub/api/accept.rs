@@ -15,9 +15,9 @@ impl<Events: EventSet, Commands: EventSet> Hub<Events, Commands> {
 
 impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
     /// An acceptor that asks `admit` about each client. What it accepts with arrives in
-    /// [`Input::Joined`].
+    /// [`Input::Joined`](crate::Input::Joined).
     ///
-    /// The hook runs on the link's task, within [`Config::handshake_timeout`].
+    /// The hook runs on the link's task, within [`Config::handshake_timeout`](crate::Config::handshake_timeout).
     ///
     /// ```
     /// # use subs_runtime::prelude::*;

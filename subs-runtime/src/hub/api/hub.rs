@@ -11,13 +11,13 @@ use crate::hub::emit::Emitter;
 use crate::hub::tick::{TickState, budget};
 use crate::schema::{Catalog, EventSet, NoCommands, wire_tags};
 use crate::shared::{FinalFrames, HubShared, InputQueue, SessionShared, Shutdown};
-use crate::wire::{CloseCode, Closed};
+use crate::wire::{CloseCode, Closed, version};
 
 /// The server's side of subs. Drive it from any thread, once for each tick of the game:
 ///
 /// 1. Drain [`next_input`](Self::next_input).
 /// 2. Run the game: [`place`](Self::place) entities, [`set_interest`](Self::set_interest),
-///    [`emit`](Self::emit) events.
+///    [`set`](Self::set) states, [`emit`](Self::emit) events.
 /// 3. Call [`tick`](Self::tick). Recipients are decided there, from the state at that moment.
 ///
 /// Calls with the id of a session that has left do nothing. Dropping the hub closes every link.
@@ -54,7 +54,6 @@ pub struct Hub<Events, Commands = NoCommands, Auth = ()> {
     pub(super) emitter: Emitter<Events>,
     pub(super) workers: BTreeMap<usize, Emitter<Events>>,
     pub(super) tags: Arc<[u32]>,
-    pub(super) state_room: usize,
     commands: PhantomData<fn() -> Commands>,
 }
 
@@ -63,23 +62,26 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
     ///
     /// # Errors
     ///
-    /// If a setting makes no sense, or an event or command could be too large for its limit.
+    /// If a setting makes no sense, or an event, a command or an entry could be too large for its limit.
     pub fn new(config: Config) -> Result<Self, ConfigError> {
         config.check()?;
         budget::check_sets(&config, Events::DESCRIPTORS, Commands::DESCRIPTORS)?;
-        let state_room = budget::state_room(&config, Events::DESCRIPTORS)?;
+        let room = budget::StateRoom::new(&config, Events::DESCRIPTORS)?;
         let catalog = Catalog::of::<Events, Commands>().to_json();
         Catalog::from_json(catalog.as_bytes()).map_err(ConfigError::Catalog)?;
         let tags: Arc<[u32]> = wire_tags(Events::DESCRIPTORS).into();
         let emitter = Emitter::new(Arc::clone(&tags), config.max_emit_bytes);
         Ok(Self {
-            state: TickState::new(&config, Events::DESCRIPTORS, Commands::DESCRIPTORS),
-            shared: Arc::new(HubShared::new(config, catalog)),
+            state: TickState::new(&config, Events::DESCRIPTORS, &tags, Commands::DESCRIPTORS, room),
+            shared: Arc::new(HubShared::new(
+                config,
+                catalog,
+                version::minor_for(Events::DESCRIPTORS),
+            )),
             inputs: Inputs::new::<Commands>(),
             workers: BTreeMap::from([(0, emitter.clone())]),
             emitter,
             tags,
-            state_room,
             commands: PhantomData,
         })
     }

@@ -167,14 +167,7 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
     }
 
     fn remove_session(&mut self, id: SessionId, closed: Closed) -> Option<Input<Commands, Auth>> {
-        let session = self.state.sessions.get_mut(id)?;
-        let abandoned = session.outbox.abandon();
-        session.outbox.traffic.abandoned += abandoned;
-        self.state.count_abandoned(abandoned);
-        let stats = self.state.sessions.stats(id)?;
-        self.state.views.remove(id);
-        self.state.sessions.remove(id);
-        self.state.groups.remove_session(id);
+        let stats = self.state.remove(id)?;
         self.shared.free_slot(id);
 
         let Closed { code, cause, reason } = closed;

@@ -5,8 +5,10 @@ mod events;
 mod hub;
 mod input;
 mod sessions;
+mod states;
 mod stats;
 mod tick;
+mod views;
 mod world;
 
 pub use hub::Hub;

@@ -15,7 +15,7 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
 
     /// Runs a last tick and kicks everyone with [`CloseCode::SHUTDOWN`]. Later clients are refused.
     ///
-    /// The future is ready when every link has ended, within [`Config::close_timeout`]. Each
+    /// The future is ready when every link has ended, within [`Config::close_timeout`](crate::Config::close_timeout). Each
     /// session's `Left` can then be taken as usual.
     pub fn shutdown(&mut self) -> Shutdown {
         for session in self.sessions().collect::<Vec<SessionId>>() {

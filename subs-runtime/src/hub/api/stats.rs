@@ -21,10 +21,10 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
 
     /// Totals for one session, and its round-trip time.
     pub fn session_stats(&self, session: SessionId) -> Option<SessionStats> {
-        self.state.sessions.stats(session)
+        self.state.session_stats(session)
     }
 
-    /// Totals for each type of event, in the order of the set.
+    /// Totals for each type of event and state, in the order of the set.
     pub fn event_stats(&self) -> &[EventStats] {
         &self.state.metrics.events
     }
@@ -34,7 +34,7 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
         &self.state.metrics.commands
     }
 
-    /// Which events were dropped, why and how often, up to the last tick.
+    /// Which events and states were dropped, why and how often, up to the last tick.
     pub fn drop_stats(&self) -> &[DropStats] {
         &self.state.metrics.drops
     }

@@ -12,6 +12,9 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
     ///
     /// It never waits on a link, and once its buffers have grown it does not allocate.
     pub fn tick(&mut self) -> TickReport {
+        for worker in self.workers.values().filter(|worker| worker.has_writes()) {
+            self.state.writes.take(worker, &mut self.state.entities, &mut self.state.metrics);
+        }
         self.state.batches.resize_with(self.workers.len(), Default::default);
         for (worker, batch) in self.workers.values().zip(&mut self.state.batches) {
             worker.take_into(batch);
@@ -30,9 +33,9 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
     /// now. What it writes arrives before the frame's events, as
     /// [`Incoming::State`](crate::Incoming::State).
     ///
-    /// A slow client loses events. Send what it must not miss, such as health, as state: write
-    /// what has changed since [`StateBlock::last_frame`], and a skipped client catches up. For
-    /// that to hold, end every tick this way.
+    /// It is for state in a format of the game's own; [`set`](Self::set) does the rest for you.
+    /// Write what has changed since [`StateBlock::last_frame`], and a skipped client catches up.
+    /// For that to hold, end every tick this way.
     pub fn tick_with_state(
         &mut self,
         mut write: impl FnMut(&Self, &mut StateBlock<'_>),
@@ -42,7 +45,7 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
             match link {
                 Some((shared, last_frame)) if shared.is_ready() => {
                     let write = |block: &mut StateBlock<'_>| write(self, block);
-                    raw_states.write(shared.session, last_frame, self.state_room, write);
+                    raw_states.write(shared.session, last_frame, self.state.room.raw, write);
                 }
                 _ => raw_states.skip(),
             }

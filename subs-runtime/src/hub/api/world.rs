@@ -1,39 +1,32 @@
-//! The hub's methods for saying where everything is, who owns it and who looks on.
+//! The hub's methods for saying where everything is, who owns it, and who is in which group.
 
 use super::hub::Hub;
 use crate::codec::EntityId;
-use crate::hub::world::{Interest, NetId, Place, Sight};
+use crate::hub::world::{NetId, Place, is_built_in};
 use crate::schema::{Group, GroupKey, Point, SpaceId};
 use crate::wire::SessionId;
 
 impl<Events, Commands, Auth> Hub<Events, Commands, Auth> {
     /// Counts a call that is ignored because its arguments are not `valid`.
     #[inline]
-    fn accepts(&mut self, valid: bool) -> bool {
+    pub(super) fn accepts(&mut self, valid: bool) -> bool {
         if !valid {
             self.state.metrics.hub.ignored_calls += 1;
         }
         valid
     }
 
-    /// Sets what `session` sees and hears.
-    ///
-    /// A point or radius that is not finite, or a negative radius, is ignored and counted.
-    #[inline(always)]
-    pub fn set_interest(&mut self, session: SessionId, interest: Interest) {
-        if self.accepts(interest.is_valid()) {
-            self.state.views.set_interest(session, interest);
-            if interest.sight == Sight::World && self.state.views.contains(session) {
-                self.state.sessions.visit(session);
-            }
+    /// Does what emitter 0 has written so far. It is the hub's own worker, so its calls and the
+    /// hub's are in one order.
+    #[inline]
+    pub(super) fn take_own_writes(&mut self) {
+        if self.emitter.has_writes() {
+            self.state.writes.take(
+                &self.emitter,
+                &mut self.state.entities,
+                &mut self.state.metrics,
+            );
         }
-    }
-
-    /// Whether `session` sees `entity` now.
-    pub fn sees(&self, session: SessionId, entity: EntityId) -> bool {
-        let entities = &self.state.entities;
-        let view = self.state.views.current_view(session, entities);
-        view.zip(entities.get(entity)).is_some_and(|(view, entity)| view.sees(entity.place))
     }
 
     /// Registers `entity` without a position, unless it is registered already.
@@ -61,19 +54,18 @@ impl<Events, Commands, Auth> Hub<Events, Commands, Auth> {
     #[inline]
     fn relocate(&mut self, entity: EntityId, space: Option<SpaceId>, at: [f32; 3]) {
         if self.accepts(entity != EntityId::NONE && Place { at, ..Place::default() }.is_finite()) {
-            self.state.entities.update(entity, |entity| {
-                let space = space.unwrap_or(entity.place.unwrap_or_default().space);
-                entity.place = Some(Place { space, at });
-            });
+            self.take_own_writes();
+            self.state.entities.update(entity, |entity| entity.move_to(space, at));
         }
     }
 
     /// Ends `entity` when this tick ends. Until then it keeps its net id, position and owner, so
-    /// that the killing blow arrives.
+    /// that the killing blow arrives; those who hold it are told of its exit after that.
     ///
     /// If its id is registered again in this tick, the newcomer takes over, with a new net id,
     /// when the tick ends.
     pub fn despawn(&mut self, entity: EntityId) {
+        self.take_own_writes();
         self.state.entities.despawn(entity);
     }
 
@@ -91,9 +83,7 @@ impl<Events, Commands, Auth> Hub<Events, Commands, Auth> {
 
     /// Leaves `entity` with no owner.
     pub fn clear_owner(&mut self, entity: EntityId) {
-        if let Some(entity) = self.state.entities.living(entity) {
-            entity.owner = None;
-        }
+        self.state.entities.update_living(entity, |entity| entity.owner = None);
     }
 
     /// The session that owns `entity`: the one whose commands may move it.
@@ -102,16 +92,22 @@ impl<Events, Commands, Auth> Hub<Events, Commands, Auth> {
     }
 
     /// Adds `session` to `group`, from this tick on. A session may be in many.
+    ///
+    /// The members of [`Everyone`](crate::Everyone) and of a `SessionId` are fixed: joining or
+    /// leaving one is ignored and counted.
     pub fn join_group(&mut self, session: SessionId, group: impl Group) {
-        if self.state.views.contains(session) {
-            self.state.groups.join(session, GroupKey::of(&group));
+        let group = GroupKey::of(&group);
+        if self.state.views.contains(session) && self.accepts(!is_built_in(&group)) {
+            self.state.groups.join(session, group);
         }
     }
 
     /// Takes `session` out of `group` when this tick ends, so that this tick's events reach it.
+    /// This tick's frame already takes the group's states and shown entities away.
     pub fn leave_group(&mut self, session: SessionId, group: impl Group) {
-        if self.state.views.contains(session) {
-            self.state.groups.leave_after_tick(session, GroupKey::of(&group));
+        let group = GroupKey::of(&group);
+        if self.state.views.contains(session) && self.accepts(!is_built_in(&group)) {
+            self.state.groups.leave_after_tick(session, group);
         }
     }
 }

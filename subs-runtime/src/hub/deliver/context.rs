@@ -2,7 +2,7 @@
 
 use crate::config::Config;
 use crate::hub::log::{Log, TickEvents};
-use crate::hub::replicate::RawStates;
+use crate::hub::replicate::{RawStates, Replication};
 use crate::hub::route::Routes;
 use crate::schema::Descriptor;
 use crate::util::simd::Lanes;
@@ -18,5 +18,7 @@ pub(crate) struct TickContext<'a> {
     pub events: &'a TickEvents,
     pub routes: &'a Routes,
     pub raw_states: &'a RawStates,
+    /// `None` if the set has no states.
+    pub replication: Option<Replication<'a>>,
     pub stall_ticks: u64,
 }

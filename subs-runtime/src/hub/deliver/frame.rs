@@ -1,14 +1,14 @@
 //! Writes `TICK` messages end to end.
 
-use super::context::TickContext;
 use super::copy::{SLACK, copy};
 use crate::codec::varint;
 use crate::hub::log::TickEvents;
+use crate::hub::replicate::StateTurn;
 use crate::shared::Frame;
 use crate::util::growth;
 use crate::util::simd::{Lanes, Wide};
 use crate::wire::block::{self, HEADER_LEN};
-use crate::wire::message::{self, NUMBERED_LEN, TICK};
+use crate::wire::message::{self, TICK};
 
 #[derive(Default)]
 pub(super) struct FrameWriter {
@@ -33,7 +33,7 @@ impl FrameWriter {
     }
 
     #[inline]
-    fn room(&mut self, len: usize) -> &mut [u8] {
+    pub(super) fn room(&mut self, len: usize) -> &mut [u8] {
         &mut growth::at_least(&mut self.buffer, self.end + len)[self.end..][..len]
     }
 
@@ -64,6 +64,45 @@ impl FrameWriter {
 
     pub(super) fn push_losses(&mut self, count: u64) {
         self.push_block(block::LOST, |frame| frame.push_varint(count));
+    }
+
+    /// Appends the entries and changes of a turn, and says how many bytes to keep for its end.
+    #[inline(always)]
+    pub(super) fn open_state(&mut self, wide: Option<Wide>, turn: &mut StateTurn<'_>) -> usize {
+        turn.open(
+            #[inline(always)]
+            |opening| {
+                if !opening.entered.is_empty() {
+                    self.push_block(block::ENTERED, |frame| frame.push(opening.entered));
+                }
+                let mut copied = 0;
+                if !opening.changed.is_empty() || !opening.updates.is_empty() {
+                    self.push_block(
+                        block::CHANGED,
+                        #[inline(always)]
+                        |frame| {
+                            frame.push(opening.changed);
+                            let out = frame.room(opening.at_most + SLACK);
+                            copied = copy(wide, opening.logged, opening.updates, out);
+                            frame.end += copied;
+                        },
+                    );
+                }
+                copied
+            },
+        )
+    }
+
+    /// Appends the end of a turn. `oldest_waiting` is the tick of the oldest event left waiting.
+    #[inline(always)]
+    pub(super) fn close_state(&mut self, turn: &mut StateTurn<'_>, oldest_waiting: Option<u64>) {
+        let closing = turn.close(oldest_waiting);
+        if !closing.exited.is_empty() {
+            self.push_block(block::EXITED, |frame| frame.push(closing.exited));
+        }
+        if closing.is_view_complete {
+            self.push(&block::header(block::VIEW_COMPLETE, 0));
+        }
     }
 
     /// The latest frame, in a buffer of its own.
@@ -125,51 +164,5 @@ impl FrameWriter {
         );
         self.end += len;
         len
-    }
-}
-
-/// What comes before the events of a frame on the fast path: the tick, and a block of age 0.
-const OPENING_LEN: usize = NUMBERED_LEN + HEADER_LEN + varint::len(0);
-
-/// Writes frames that have only this tick's ordered events, as most do.
-pub(super) struct FastFrames<'a> {
-    logged: &'a TickEvents,
-    numbered: [u8; NUMBERED_LEN],
-    /// The bytes that a frame has for events.
-    room: usize,
-}
-
-impl<'a> FastFrames<'a> {
-    #[inline]
-    pub(super) fn new(context: &TickContext<'a>) -> Self {
-        Self {
-            logged: context.events,
-            numbered: message::numbered(TICK, context.tick as u32),
-            room: context.config.max_frame_bytes - OPENING_LEN,
-        }
-    }
-
-    /// Writes a whole frame of `events`, if they are all ordered and surely fit. Says how many
-    /// bytes they take.
-    #[inline(always)]
-    pub(super) fn try_write(
-        &self,
-        wide: Option<Wide>,
-        events: &[u32],
-        writer: &mut FrameWriter,
-    ) -> Option<usize> {
-        let at_most = events.len().checked_mul(self.logged.longest())?;
-        if at_most > self.room || !self.logged.is_ordered(*events.last()?) {
-            return None;
-        }
-        let start = writer.end;
-        let (opening, out) = writer.room(OPENING_LEN + at_most + SLACK).split_at_mut(OPENING_LEN);
-        let len = copy(wide, self.logged, events, out);
-        opening[..NUMBERED_LEN].copy_from_slice(&self.numbered);
-        opening[NUMBERED_LEN..][..HEADER_LEN]
-            .copy_from_slice(&block::header(block::EVENTS, varint::len(0) + len));
-        opening[OPENING_LEN - 1] = 0;
-        (writer.start, writer.end) = (start, start + OPENING_LEN + len);
-        Some(len)
     }
 }

@@ -1,8 +1,11 @@
-//! The last stage of a tick: turns each session's list of events into its frame.
+//! The last stage of a tick: turns each session's events and state into its frame.
 
 mod arena;
 mod context;
 mod copy;
+mod dispatch;
+mod dispatch_state;
+mod fast_frames;
 mod frame;
 mod frame_counters;
 mod outbox;

@@ -7,7 +7,7 @@ use super::frame::FrameWriter;
 use super::pending::PendingEvents;
 use super::scratch::Scratch;
 use super::shard_counters::ShardCounters;
-use crate::hub::replicate::RawState;
+use crate::hub::replicate::{RawState, StateTurn};
 use crate::shared::{FinalFrames, SessionShared};
 use crate::stats::Traffic;
 use crate::wire::{CloseCode, Closed, block};
@@ -84,6 +84,7 @@ impl Outbox {
         index: usize,
         heard: &[u32],
         state: RawState<'_>,
+        typed: Option<&mut StateTurn<'_>>,
         scratch: &mut Scratch,
     ) {
         if matches!(self.phase, Phase::Closed) {
@@ -105,6 +106,7 @@ impl Outbox {
             let has_news = !fresh.is_empty()
                 || self.behind
                 || state.needs_attention()
+                || typed.is_some()
                 || scratch.snapshots.block_len() > 0;
             let state = match state {
                 RawState::Written(state) => Some(state),
@@ -112,7 +114,7 @@ impl Outbox {
                 RawState::Skipped => None,
             };
             match (state, has_news) {
-                (Some(state), true) => self.send(context, index, fresh, state, scratch),
+                (Some(state), true) => self.send(context, index, fresh, state, typed, scratch),
                 (Some(_), false) => self.skips_in_a_row = 0,
                 (None, true) => self.skip(context, fresh, scratch),
                 (None, false) => {}
@@ -150,15 +152,24 @@ impl Outbox {
         index: usize,
         fresh: &[u32],
         state: &[u8],
+        mut typed: Option<&mut StateTurn<'_>>,
         scratch: &mut Scratch,
     ) {
         let Scratch { arena, snapshots, counters, .. } = scratch;
-        let cap = context.config.max_frame_bytes - snapshots.block_len();
+        let mut cap = context.config.max_frame_bytes - snapshots.block_len();
         let frame = &mut arena.writer;
         frame.start_frame(context.tick);
-        if self.behind || !state.is_empty() {
-            self.write_past(context, frame, state, cap, counters);
+        self.write_losses(frame);
+        if !state.is_empty() {
+            frame.push_block(block::STATE, |frame| frame.push(state));
         }
+        if let Some(turn) = &mut typed {
+            cap -= context.lanes.run(
+                #[inline(always)]
+                |wide| frame.open_state(wide, turn),
+            );
+        }
+        self.write_waiting(context, frame, cap, counters);
         let (mut sent, mut bytes) = (0, 0);
         if !self.behind {
             (sent, bytes) = frame.push_events(context.lanes, 0, context.events, fresh, cap);
@@ -168,28 +179,30 @@ impl Outbox {
             snapshots.write(context, frame, &mut self.traffic, counters);
         }
         counters.count_fresh(context.events, &fresh[..sent], bytes);
-        arena.end_frame(index, sent);
         self.skips_in_a_row = 0;
         self.defer(context.tick, &fresh[sent..], counters);
+        if let Some(turn) = typed {
+            frame
+                .close_state(turn, self.pending.as_mut().and_then(|pending| pending.oldest_tick()));
+        }
+        arena.end_frame(index, sent);
     }
 
-    /// Writes what comes before this tick's events: losses, state, and events that have waited.
-    fn write_past(
+    fn write_losses(&mut self, frame: &mut FrameWriter) {
+        if let Some(pending) = self.pending.as_deref_mut().filter(|_| self.behind) {
+            pending.write_losses(frame);
+        }
+    }
+
+    /// Writes the events that have waited, as many as fit under `cap`.
+    fn write_waiting(
         &mut self,
         context: &TickContext<'_>,
         frame: &mut FrameWriter,
-        state: &[u8],
         cap: usize,
         counters: &mut ShardCounters,
     ) {
-        let mut pending = self.pending.as_deref_mut().filter(|_| self.behind);
-        if let Some(pending) = &mut pending {
-            pending.write_losses(frame);
-        }
-        if !state.is_empty() {
-            frame.push_block(block::STATE, |frame| frame.push(state));
-        }
-        if let Some(pending) = pending {
+        if let Some(pending) = self.pending.as_deref_mut().filter(|_| self.behind) {
             let written = pending.write_events(context, frame, cap, counters);
             counters.count(&mut self.traffic, |traffic| traffic.delivered += written as u64);
             self.behind = !pending.is_empty();
@@ -242,7 +255,8 @@ impl Outbox {
         while self.behind && writer.end < budget && !self.shared.is_closing() {
             let before = owed(self);
             writer.start_frame(context.tick);
-            self.write_past(context, &mut writer, &[], cap, counters);
+            self.write_losses(&mut writer);
+            self.write_waiting(context, &mut writer, cap, counters);
             frames.push_back((writer.copy_of_frame(), before - owed(self)));
         }
         let abandoned = self.abandon();

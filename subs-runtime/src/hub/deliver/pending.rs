@@ -63,6 +63,12 @@ impl PendingEvents {
         self.waiting() as u64 + self.untold
     }
 
+    /// The tick of the oldest event that waits.
+    pub(super) fn oldest_tick(&mut self) -> Option<u64> {
+        let kept = Kept::first(self.backlog.make_contiguous()).map(|(kept, ..)| kept.tick);
+        kept.or(self.runs.front().map(|run| run.tick))
+    }
+
     pub(super) fn untold(&self) -> u64 {
         self.untold
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::frame_counters::FrameCounters;
 use super::outbox::Outbox;
 use super::row::Row;
-use crate::hub::world::View;
+use crate::hub::world::{Sight, View};
 use crate::shared::SessionShared;
 use crate::stats::SessionStats;
 use crate::util::{ROW_LEN, RateLimit, bit, growth};
@@ -38,8 +38,28 @@ pub(crate) struct Slots<'a> {
     pub rows: &'a mut [Row],
 }
 
-#[cfg(feature = "rayon")]
+/// What a turn by the outbox needs of one slot.
+pub(super) struct Visited<'a> {
+    /// Its position in its shard.
+    pub index: usize,
+    pub session: Option<&'a mut Session>,
+    /// That of its row.
+    pub needs_visit: &'a mut u64,
+    pub sees_all: bool,
+}
+
 impl Slots<'_> {
+    #[inline]
+    pub(super) fn visited(&mut self, index: usize) -> Visited<'_> {
+        Visited {
+            index,
+            session: self.sessions[index].as_mut(),
+            needs_visit: &mut self.rows[index / ROW_LEN].needs_visit,
+            sees_all: self.views[index].sight == Sight::World,
+        }
+    }
+
+    #[cfg(feature = "rayon")]
     pub(crate) fn split_at_row(self, row: usize) -> (Self, Self) {
         let (first, len) = (self.first, row * ROW_LEN);
         let (views, other_views) = self.views.split_at(len);

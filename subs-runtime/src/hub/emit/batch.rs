@@ -9,8 +9,8 @@ use crate::stats::DropCause;
 use crate::wire::SessionId;
 
 /// What [`Config::max_emit_bytes`](crate::Config::max_emit_bytes) charges beside an event's bytes.
-const RECORD_COST: usize = 64;
-const ENTITY_COST: usize = 16;
+pub(super) const RECORD_COST: usize = 64;
+pub(super) const ENTITY_COST: usize = 16;
 const _: () = assert!(size_of::<Record>() <= RECORD_COST && size_of::<Hole>() <= ENTITY_COST);
 
 /// What one worker emitted in one tick.
@@ -177,9 +177,14 @@ impl Batch {
     #[cold]
     fn drop_event(&mut self, marks: [usize; 3], kind: usize, cause: DropCause) {
         self.rewind(marks);
-        match self.drops.iter_mut().find(|drops| drops.kind == kind && drops.cause == cause) {
-            Some(drops) => drops.count += 1,
-            None => self.drops.push(Drops { kind, cause, count: 1 }),
-        }
+        count_drop(&mut self.drops, kind, cause);
+    }
+}
+
+#[cold]
+pub(super) fn count_drop(drops: &mut Vec<Drops>, kind: usize, cause: DropCause) {
+    match drops.iter_mut().find(|drops| drops.kind == kind && drops.cause == cause) {
+        Some(drops) => drops.count += 1,
+        None => drops.push(Drops { kind, cause, count: 1 }),
     }
 }

@@ -2,17 +2,24 @@
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
 use super::batch::Batch;
-use crate::schema::{Contains, NetEvent, ToClients, ToSession};
+use super::writes::WorldWrites;
+use crate::codec::EntityId;
+use crate::schema::{Contains, NetEvent, NetState, Point, SpaceId, ToClients, ToSession};
 use crate::util::lock;
 use crate::wire::SessionId;
 
-/// One worker's way to emit events, from any thread. Get it from
+/// One worker's way to emit events, set states and place entities, from any thread. Get it from
 /// [`Hub::emitter`](crate::Hub::emitter).
 ///
 /// It has its own buffer and shares no lock with other workers. Clones are the same worker.
+///
+/// Its writes take effect when the tick ends. The last one wins, in the order of worker and then
+/// call, but none brings back an entity that was despawned in that tick.
 pub struct Emitter<Events> {
     worker: Arc<Worker>,
     events: PhantomData<fn() -> Events>,
@@ -22,13 +29,22 @@ pub struct Emitter<Events> {
 #[repr(align(128))]
 struct Worker {
     batch: Mutex<Batch>,
+    writes: Mutex<WorldWrites>,
+    /// Changed only with `writes` locked.
+    has_writes: AtomicBool,
     tags: Arc<[u32]>,
     max_bytes: usize,
 }
 
 impl<Events> Emitter<Events> {
     pub(crate) fn new(tags: Arc<[u32]>, max_bytes: usize) -> Self {
-        let worker = Arc::new(Worker { batch: Mutex::default(), tags, max_bytes });
+        let worker = Arc::new(Worker {
+            batch: Mutex::default(),
+            writes: Mutex::default(),
+            has_writes: AtomicBool::new(false),
+            tags,
+            max_bytes,
+        });
         Self { worker, events: PhantomData }
     }
 
@@ -50,6 +66,48 @@ impl<Events> Emitter<Events> {
         Events: Contains<E>,
     {
         self.worker.push(Events::INDEX, event, Some(session));
+    }
+
+    /// As [`Hub::set`](crate::Hub::set), at the end of this tick.
+    #[inline]
+    pub fn set<S: NetState>(&self, entity: EntityId, state: &S)
+    where
+        Events: Contains<S>,
+    {
+        self.worker.write(|writes, max| writes.write(entity, Events::INDEX, Some(state), max));
+    }
+
+    /// As [`Hub::unset`](crate::Hub::unset), at the end of this tick.
+    pub fn unset<S: NetState>(&self, entity: EntityId)
+    where
+        Events: Contains<S>,
+    {
+        self.worker.write(|writes, max| writes.write::<S>(entity, Events::INDEX, None, max));
+    }
+
+    /// As [`Hub::place`](crate::Hub::place), at the end of this tick.
+    #[inline]
+    pub fn place(&self, entity: EntityId, point: impl Point) {
+        self.worker.write(|writes, max| writes.place(entity, None, point.coordinates(), max));
+    }
+
+    /// As [`Hub::place_in`](crate::Hub::place_in), at the end of this tick.
+    #[inline]
+    pub fn place_in(&self, entity: EntityId, space: SpaceId, point: impl Point) {
+        self.worker
+            .write(|writes, max| writes.place(entity, Some(space), point.coordinates(), max));
+    }
+
+    #[inline]
+    pub(crate) fn has_writes(&self) -> bool {
+        self.worker.has_writes.load(Relaxed)
+    }
+
+    /// Trades what was written for the empty `writes`.
+    pub(crate) fn take_writes(&self, writes: &mut WorldWrites) {
+        let current = &mut *lock(&self.worker.writes);
+        std::mem::swap(current, writes);
+        self.worker.has_writes.store(false, Relaxed);
     }
 
     /// Trades what was emitted for the empty `batch`, so that the worker need not wait for the tick.
@@ -80,6 +138,13 @@ impl<Events> fmt::Debug for Emitter<Events> {
 }
 
 impl Worker {
+    #[inline]
+    fn write(&self, write: impl FnOnce(&mut WorldWrites, usize)) {
+        let writes = &mut *lock(&self.writes);
+        write(writes, self.max_bytes);
+        self.has_writes.store(true, Relaxed);
+    }
+
     #[inline]
     fn push<E: NetEvent>(&self, kind: usize, event: &E, session: Option<SessionId>) {
         lock(&self.batch).push(kind, self.tags[kind], event, session, self.max_bytes);

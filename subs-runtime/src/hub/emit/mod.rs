@@ -1,7 +1,9 @@
-//! Where events wait between `emit` and the end of the tick.
+//! Where events and writes wait for the end of the tick.
 
 mod batch;
 mod emitter;
+mod writes;
 
 pub(crate) use batch::{Audience, Batch, Record, Span};
 pub use emitter::Emitter;
+pub(crate) use writes::{Move, StateWrite, StateWrites, WorldWrites};

@@ -4,7 +4,7 @@ use crate::codec::{EntityId, varint};
 use crate::hub::emit::{Audience, Batch, Record};
 use crate::hub::log::TickEvents;
 use crate::hub::route::Routes;
-use crate::hub::world::{Entities, Groups, Views};
+use crate::hub::world::{Entities, Entity, Groups, Shows, View, Views};
 use crate::schema::{Delivery, Descriptor};
 use crate::stats::{DropCause, Metrics};
 use crate::wire::{SessionId, fill_holes};
@@ -16,6 +16,7 @@ pub(crate) struct Ingest<'a> {
     pub descriptors: &'static [Descriptor],
     pub entities: &'a Entities,
     pub groups: &'a Groups,
+    pub shows: &'a Shows,
     pub views: &'a Views,
     pub events: &'a mut TickEvents,
     pub finished: &'a mut Vec<u8>,
@@ -38,7 +39,6 @@ impl Ingest<'_> {
         for batch in batches.iter().filter(|batch| batch.has_snapshots) {
             self.take(batch, true);
         }
-        self.routes.seal(self.views.slots());
         self.metrics.hub.emitted += self.events.len() as u64;
     }
 
@@ -97,19 +97,23 @@ impl Ingest<'_> {
                 }
             }
             Audience::Seeing { entities: named, radius } => {
-                let mut known = false;
+                let (mut known, mut is_visible) = (false, false);
                 for entity in
                     batch.entities[named.range()].iter().filter_map(|&id| entities.get(id))
                 {
                     known = true;
-                    if let Some(place) = entity.place {
+                    is_visible |= !entity.is_hidden;
+                    if entity.is_hidden || !self.shows.is_empty() {
+                        self.route_by_privilege(event, entity, radius);
+                    }
+                    if let Some(place) = entity.place().filter(|_| !entity.is_hidden) {
                         self.routes.add_one_of_sources(event, place, radius);
                     }
                 }
                 if !known {
                     return false;
                 }
-                if views.has_spectators {
+                if views.has_spectators && is_visible {
                     self.routes.add_visible(event);
                 }
             }
@@ -123,7 +127,8 @@ impl Ingest<'_> {
                 self.routes.add_direct_once(event, owners.filter(hears_private));
             }
             Audience::Group(group) => {
-                self.routes.add_direct(event, self.groups.members(&group).filter(hears_private));
+                let add = |member: SessionId| self.routes.add_direct(event, [member]);
+                self.groups.for_each_member(&group, views, add);
             }
             Audience::Session(session) => {
                 self.routes.add_direct(event, views.contains(session).then_some(session));
@@ -137,5 +142,24 @@ impl Ingest<'_> {
             self.routes.exclude(event, owner);
         }
         true
+    }
+
+    /// Files an event for those who see `entity` though others might not: the owner of a hidden
+    /// one, and those to whom it is shown.
+    #[inline(never)]
+    fn route_by_privilege(&mut self, event: u32, entity: &Entity, radius: f32) {
+        let (entities, views, place) = (self.entities, self.views, entity.place());
+        if let Some(owner) = entity.owner.filter(|_| entity.is_hidden)
+            && views.is_near(owner, place, entities, |view: &View| view.radius.min(radius))
+        {
+            self.routes.add_overlapping(event, owner.slot());
+        }
+        for group in self.shows.groups_of(entity.slot()) {
+            self.groups.for_each_member(group, views, |member| {
+                if radius == f32::INFINITY || views.is_near(member, place, entities, |_| radius) {
+                    self.routes.add_overlapping(event, member.slot());
+                }
+            });
+        }
     }
 }

@@ -110,7 +110,7 @@ impl TickEvents {
         }
     }
 
-    pub(super) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.inline.clear();
         self.runs.clear();
         self.long_bytes.clear();

@@ -2,13 +2,12 @@
 //!
 //! Marking and keeping are loops of their own. As one, each step would wait on the last.
 
-use bytemuck::cast_slice_mut;
-
 use super::grid::Viewer;
-use super::mark::{Block, LANES, Targets, ViewBounds};
+use super::mark::{Targets, ViewBounds};
 use super::routes::EventSource;
+use crate::util::columns::{Block, LANES, keep, make_room};
 use crate::util::growth;
-use crate::util::simd::{Lanes, Wide, compress};
+use crate::util::simd::Lanes;
 
 const Z: usize = 2;
 const EVENT: usize = 4;
@@ -21,12 +20,6 @@ pub(super) struct Candidates {
     len: usize,
     /// Set in a 2D world, where every z is 0: that column is then neither filled nor read.
     flat: bool,
-}
-
-/// Makes `column` long enough for `len` values and for a block that is stored after the last.
-#[inline]
-fn make_room(column: &mut Vec<Block>, len: usize) -> &mut [u32] {
-    cast_slice_mut(growth::at_least(column, len / LANES + 2))
 }
 
 impl Candidates {
@@ -128,33 +121,4 @@ impl Candidates {
         let [.., radius, _] = &mut self.columns;
         make_room(radius, self.len)[self.len..][..LANES].fill((-1.0f32).to_bits());
     }
-}
-
-/// Writes the marked values of `column` to `out` from `count` on, and says where they end.
-#[inline(always)]
-fn keep(
-    wide: Option<Wide>,
-    column: &[Block],
-    masks: &[u8],
-    out: &mut [u32],
-    mut count: usize,
-) -> usize {
-    // Asked this way, the room costs one comparison a block.
-    let last_start = out.len().checked_sub(LANES).expect("room for a block");
-    for (block, &mask) in column.iter().zip(masks) {
-        assert!(count <= last_start);
-        let out = &mut out[count..][..LANES];
-        match wide {
-            Some(wide) => out.copy_from_slice(&compress(wide, block.0, mask)),
-            None => {
-                let mut kept = 0;
-                for (lane, value) in block.0.into_iter().enumerate() {
-                    out[kept] = value;
-                    kept += usize::from(mask >> lane & 1);
-                }
-            }
-        }
-        count += mask.count_ones() as usize;
-    }
-    count
 }

@@ -43,7 +43,7 @@ pub(super) fn greater<T: PartialOrd>(a: T, b: T) -> T {
 /// The farthest along one axis that a point can be and still count as within `radius`, once the
 /// squares have rounded, underflowed or overflowed.
 #[inline]
-fn reach(radius: f32) -> f32 {
+pub(crate) fn reach(radius: f32) -> f32 {
     if radius * radius == f32::INFINITY { f32::INFINITY } else { radius * 1.000_001 + 1e-18 }
 }
 

@@ -2,20 +2,14 @@
 
 use std::array::from_fn;
 
-use bytemuck::{Pod, Zeroable, cast};
+use bytemuck::cast;
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 
 use super::level::{greater, lesser};
 use crate::hub::world::distance_squared;
+use crate::util::columns::{Block, LANES};
 use crate::util::simd::Wide;
-
-pub(super) const LANES: usize = 8;
-
-/// One value for each of eight candidates; a float is kept as its bits.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C, align(32))]
-pub(super) struct Block(pub [u32; LANES]);
 
 /// Where candidates are seen from: one viewer's point, or the box around several.
 #[derive(Clone, Copy)]

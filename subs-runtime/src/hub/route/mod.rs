@@ -2,6 +2,7 @@
 
 mod buckets;
 mod filter;
+mod further;
 mod grid;
 mod level;
 mod mark;
@@ -9,5 +10,7 @@ mod nearby;
 mod routes;
 mod shortlist;
 
+pub(crate) use further::FurtherViews;
+pub(crate) use level::reach;
 pub(crate) use nearby::Nearby;
 pub(crate) use routes::{MergeSpace, Routes};

@@ -5,10 +5,11 @@ use std::array::from_fn;
 use super::filter::Candidates;
 use super::grid::{Grid, Viewer};
 use super::level::{greater, lesser};
-use super::mark::{Block, ViewBounds};
+use super::mark::ViewBounds;
 use super::routes::Routes;
 use super::shortlist::{FEW_SOURCES, shortlist};
 use crate::hub::world::View;
+use crate::util::columns::Block;
 use crate::util::simd::Lanes;
 
 /// A crowd this large is halved, since narrowing its candidates twice costs less than it saves.

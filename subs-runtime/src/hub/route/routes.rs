@@ -30,6 +30,8 @@ pub(crate) struct Routes {
     excluded: Buckets<u32>,
     /// Whether the last three are all empty.
     only_seen: bool,
+    /// Whether `direct` may be out of order, repeat itself, or have what its session also sees.
+    overlaps: bool,
 }
 
 /// Room to combine one session's lists.
@@ -43,7 +45,7 @@ pub(crate) struct MergeSpace {
 impl Routes {
     pub(crate) fn clear(&mut self) {
         self.sources.clear();
-        (self.repeats, self.has_depth) = (false, false);
+        (self.repeats, self.has_depth, self.overlaps) = (false, false, false);
         self.visible.clear();
         self.broadcasts.clear();
         self.direct.clear();
@@ -86,12 +88,21 @@ impl Routes {
         self.direct.dedup_keys_from(start);
     }
 
+    /// As `add_direct`, for an event that may also reach the session in another way.
+    pub(crate) fn add_overlapping(&mut self, event: u32, slot: usize) {
+        self.overlaps = true;
+        self.direct.push(slot as u32, event);
+    }
+
     pub(crate) fn exclude(&mut self, event: u32, session: SessionId) {
         self.excluded.push(session.slot() as u32, event);
     }
 
     pub(crate) fn seal(&mut self, slots: usize) {
         self.direct.sort(slots);
+        if self.overlaps {
+            (0..slots).for_each(|slot| self.direct.get_mut(slot).sort_unstable());
+        }
         self.excluded.sort(slots);
         self.only_seen = self.broadcasts.len() + self.direct.len() + self.excluded.len() == 0;
     }
@@ -125,11 +136,13 @@ impl Routes {
         let (direct, excluded) = (self.direct.get(slot), self.excluded.get(slot));
         let unseen = merge(direct, &self.broadcasts, &mut space.partial);
         let all = merge(seen, unseen, &mut space.whole);
-        if excluded.is_empty() {
+        let may_repeat = self.overlaps && !direct.is_empty();
+        if excluded.is_empty() && !may_repeat {
             return all;
         }
         space.kept.clear();
         space.kept.extend(all.iter().filter(|event| excluded.binary_search(event).is_err()));
+        space.kept.dedup();
         &space.kept
     }
 }

@@ -3,9 +3,9 @@
 use std::array::from_fn;
 
 use super::level::lesser;
-use super::mark::LANES;
 use super::routes::EventSource;
 use crate::hub::world::{View, distance_squared};
+use crate::util::columns::LANES;
 use crate::util::simd::Lanes;
 
 /// With more sources than this, filing a view in the grid is quicker than measuring to them all.

@@ -5,12 +5,64 @@ use crate::config::{Config, ConfigError};
 use crate::schema::{Delivery, Descriptor, Route, wire_tags};
 use crate::wire::block::HEADER_LEN;
 use crate::wire::message::NUMBERED_LEN;
+use crate::wire::record::{MAX_NET_ID, MAX_PARTS, PartHead};
 
 /// A block's header with the varint that opens `LOST` and `EVENTS`.
 const COUNTED_BLOCK_LEN: usize = HEADER_LEN + varint::len(u64::MAX);
 
-/// The most that a state block may hold, so that there is always room for the next event.
-pub(crate) fn state_room(config: &Config, events: &[Descriptor]) -> Result<usize, ConfigError> {
+/// What a frame has for state. There is always room for the next event beside it.
+#[derive(Clone, Copy)]
+pub(crate) struct StateRoom {
+    /// For the contents of the raw block.
+    pub raw: usize,
+    /// For entries, changes and exits, with their blocks' headers.
+    pub typed: usize,
+}
+
+impl StateRoom {
+    pub(crate) fn new(config: &Config, set: &[Descriptor]) -> Result<Self, ConfigError> {
+        let room = room_beside_events(config, set)?;
+        let Some((name, entry)) = largest_entry(set) else {
+            return Ok(Self { raw: room, typed: 0 });
+        };
+        let refuse = |setting: &'static str, value: usize, needed: usize| {
+            let problem = format!(
+                "is {value}, but must be {needed} for an entity with every state at its largest; the largest is `{name}`"
+            );
+            Err(ConfigError::setting(setting, problem))
+        };
+        // `VIEW_COMPLETE` stands outside the budget.
+        let needed = entry.saturating_add(HEADER_LEN);
+        if needed > room {
+            let cap = config.max_frame_bytes;
+            return refuse("max_frame_bytes", cap, (cap - room).saturating_add(needed));
+        }
+        if entry > config.max_state_bytes {
+            return refuse("max_state_bytes", config.max_state_bytes, entry);
+        }
+        let room = room - HEADER_LEN;
+        let typed = config.max_state_bytes.min(entry.max(room / 2));
+        Ok(Self { raw: room - typed, typed })
+    }
+}
+
+/// The name of the largest state, and the size of a block with one entry at its largest.
+fn largest_entry(set: &[Descriptor]) -> Option<(&'static str, usize)> {
+    let part = |(state, tag): (&Descriptor, u32)| {
+        let head = PartHead { tag: tag.into(), is_removal: false, has_next: true };
+        (state.max_size.saturating_add(varint::len(head.to_wire())), state.name)
+    };
+    let states = set.iter().zip(wire_tags(set)).filter(|(message, _)| message.is_state());
+    let mut parts: Vec<(usize, &'static str)> = states.map(part).collect();
+    parts.sort_unstable_by(|one, other| other.cmp(one));
+    let sizes = parts.iter().take(MAX_PARTS).map(|&(size, _)| size);
+    Some((
+        parts.first()?.1,
+        sizes.fold(HEADER_LEN + varint::len(MAX_NET_ID), usize::saturating_add),
+    ))
+}
+
+fn room_beside_events(config: &Config, events: &[Descriptor]) -> Result<usize, ConfigError> {
     let mut reserved = NUMBERED_LEN + 2 * COUNTED_BLOCK_LEN + HEADER_LEN;
     let mut needs = String::from("its headers");
     if let Some((name, size)) = largest(events, |event| event.delivery == Delivery::Unreliable) {
@@ -20,7 +72,9 @@ pub(crate) fn state_room(config: &Config, events: &[Descriptor]) -> Result<usize
         reserved += HEADER_LEN + config.max_snapshot_bytes;
         needs += &format!(", `max_snapshot_bytes` ({})", config.max_snapshot_bytes);
     }
-    if let Some((name, size)) = largest(events, |event| event.delivery != Delivery::Unreliable) {
+    let is_ordered =
+        |event: &Descriptor| matches!(event.delivery, Delivery::BestEffort | Delivery::Reliable);
+    if let Some((name, size)) = largest(events, is_ordered) {
         reserved = reserved.saturating_add(size);
         needs += &format!(", and `{name}` at its largest ({size})");
     }

@@ -3,18 +3,22 @@
 
 use std::sync::Arc;
 
+use super::budget::StateRoom;
 use crate::config::Config;
 use crate::hub::deliver::{Sessions, Shard, Slots, TickContext};
 use crate::hub::emit::Batch;
-use crate::hub::ingest::Ingest;
+use crate::hub::ingest::{Ingest, WriteQueue};
 use crate::hub::log::Log;
-use crate::hub::replicate::RawStates;
-use crate::hub::route::Routes;
-use crate::hub::world::{Entities, Groups, Views};
-use crate::schema::Descriptor;
+use crate::hub::replicate::{Holdings, RawStates, Replication, Store};
+use crate::hub::route::{FurtherViews, Routes};
+use crate::hub::world::{Entities, Groups, Shows, Views};
+use crate::schema::{Descriptor, GroupKey};
 use crate::shared::SessionShared;
-use crate::stats::{Metrics, TickReport, Traffic};
+use crate::stats::{HubStats, Metrics, SessionStats, TickReport, Traffic};
+use crate::util::growth;
 use crate::util::simd::Lanes;
+use crate::wire::SessionId;
+use crate::wire::version::STATE_MINOR;
 
 pub(crate) struct TickState {
     /// The tick that is being built.
@@ -23,7 +27,13 @@ pub(crate) struct TickState {
     pub sessions: Sessions,
     pub entities: Entities,
     pub groups: Groups,
+    pub shows: Shows,
     pub metrics: Metrics,
+    pub writes: WriteQueue,
+    /// `None` if the set has no states. `holdings`, which is by session slot, is then empty.
+    store: Option<Box<Store>>,
+    pub holdings: Vec<Holdings>,
+    pub room: StateRoom,
     /// What each worker emitted, in the order of workers.
     pub batches: Vec<Batch>,
     pub raw_states: RawStates,
@@ -33,16 +43,19 @@ pub(crate) struct TickState {
     /// Room to put the net ids into one event.
     finished: Vec<u8>,
     routes: Routes,
+    further_views: FurtherViews,
     shards: Vec<Shard>,
-    /// Events abandoned since the last tick, which the next report includes.
-    abandoned: u64,
+    /// The totals when the last tick ended.
+    reported: HubStats,
 }
 
 impl TickState {
     pub(crate) fn new(
         config: &Config,
         events: &'static [Descriptor],
+        tags: &[u32],
         commands: &[Descriptor],
+        room: StateRoom,
     ) -> Self {
         Self {
             tick: config.first_tick,
@@ -51,6 +64,15 @@ impl TickState {
             entities: Entities::default(),
             groups: Groups::default(),
             metrics: Metrics::new(events, commands),
+            shows: Shows::default(),
+            writes: WriteQueue::new(config.max_emit_bytes),
+            store: events
+                .iter()
+                .any(Descriptor::is_state)
+                .then(|| Box::new(Store::new(events, tags))),
+            holdings: Vec::new(),
+            room,
+            further_views: FurtherViews::default(),
             batches: Vec::new(),
             raw_states: RawStates::default(),
             descriptors: events,
@@ -59,30 +81,55 @@ impl TickState {
             log: Log::new(config.log_ticks),
             routes: Routes::default(),
             shards: vec![Shard::default()],
-            abandoned: 0,
+            reported: HubStats::default(),
         }
     }
 
     /// Does nothing for a session that is here already.
     pub(crate) fn admit(&mut self, shared: Arc<SessionShared>) {
+        let slot = shared.session.slot();
+        if self.store.is_some() && !self.views.contains(shared.session) {
+            let len = self.holdings.len().max(slot + 1);
+            growth::extend(&mut self.holdings, len);
+            self.holdings[slot] = Holdings::new(shared.minor >= STATE_MINOR);
+        }
         self.views.admit(shared.session);
         self.sessions.admit(shared);
     }
 
-    /// Counts events that were waiting for a session when it left.
-    pub(crate) fn count_abandoned(&mut self, events: u64) {
-        self.metrics.hub.traffic.abandoned += events;
-        self.abandoned += events;
+    pub(crate) fn session_stats(&self, id: SessionId) -> Option<SessionStats> {
+        let mut stats = self.sessions.stats(id)?;
+        self.holdings.get(id.slot()).inspect(|holdings| stats.traffic.add(&holdings.traffic()));
+        Some(stats)
+    }
+
+    /// Forgets a session, and gives its final totals.
+    pub(crate) fn remove(&mut self, id: SessionId) -> Option<SessionStats> {
+        let outbox = &mut self.sessions.get_mut(id)?.outbox;
+        let abandoned = outbox.abandon();
+        outbox.traffic.abandoned += abandoned;
+        self.metrics.hub.traffic.abandoned += abandoned;
+        let stats = self.session_stats(id);
+        self.views.remove(id);
+        self.sessions.remove(id);
+        self.groups.remove_session(id);
+        self.shows.remove_group(GroupKey::of(&id));
+        if let Some(store) = &mut self.store {
+            store.remove_session(id);
+            self.holdings[id.slot()] = Holdings::default();
+        }
+        stats
     }
 
     pub(crate) fn run_tick(&mut self, config: &Config) -> TickReport {
-        let before = self.metrics.hub;
+        let before = self.reported;
         Ingest {
             descriptors: self.descriptors,
             entities: &self.entities,
             groups: &self.groups,
+            shows: &self.shows,
             views: &self.views,
-            events: self.log.start_tick(self.tick, before.traffic.waiting() > 0),
+            events: self.log.start_tick(self.tick, self.metrics.hub.traffic.waiting() > 0),
             finished: &mut self.finished,
             routes: &mut self.routes,
             metrics: &mut self.metrics,
@@ -90,23 +137,44 @@ impl TickState {
         .run(&self.batches);
 
         // A despawn is a follower's last chance to learn where its entity was.
-        if self.routes.has_sources() || self.entities.any_despawned() {
+        if self.routes.has_sources() || self.entities.any_despawned() || self.store.is_some() {
             self.views.catch_up(&self.entities);
         }
+        self.further_views.route(&self.views, &mut self.routes, self.lanes);
+        self.routes.seal(self.views.slots());
+        self.update_store();
         let mut traffic = self.deliver(config);
 
         let totals = &mut self.metrics.hub;
         totals.traffic.add(&traffic);
-        traffic.abandoned += std::mem::take(&mut self.abandoned);
+        traffic.abandoned = totals.traffic.abandoned - before.traffic.abandoned;
         totals.state_overflows += self.raw_states.overflows;
         let (emitted, dropped) = (totals.emitted - before.emitted, totals.dropped - before.dropped);
         let report = TickReport { tick: self.tick, emitted, dropped, traffic };
+        self.reported = *totals;
         self.metrics.log(self.tick, config.tick_rate);
+        self.end_tick();
+        report
+    }
+
+    fn update_store(&mut self) {
+        let Some(store) = &mut self.store else { return };
+        self.lanes.run(|wide| {
+            store.write(wide, self.tick, &self.writes.states, &self.entities, &mut self.metrics);
+        });
+        store.follow(self.tick, &mut self.entities, &self.views);
+        self.writes.states.clear();
+    }
+
+    fn end_tick(&mut self) {
         self.raw_states.clear();
+        if let Some(store) = &mut self.store {
+            store.end_tick();
+        }
+        self.entities.ended_slots().iter().for_each(|&slot| self.shows.remove_entity(slot));
         self.entities.end_tick();
         self.groups.end_tick();
         self.tick += 1;
-        report
     }
 
     fn deliver(&mut self, config: &Config) -> Traffic {
@@ -120,13 +188,22 @@ impl TickState {
             events: self.log.events_of(self.tick),
             routes: &self.routes,
             raw_states: &self.raw_states,
+            replication: self.store.as_deref().map(|store| Replication {
+                tick: self.tick,
+                store,
+                views: &self.views,
+                groups: &self.groups,
+                shows: &self.shows,
+                budget: self.room.typed,
+            }),
             stall_ticks: config.ticks_in(config.stall_limit),
         };
         let mut traffic = Traffic::default();
         self.shards.resize_with(shard_count(config, self.views.slots()), Shard::default);
-        run_shards(&mut self.shards, &context, self.sessions.all_slots(self.views.by_slot()));
-        for shard in &self.shards {
-            shard.report(&mut traffic, &mut self.metrics);
+        let slots = self.sessions.all_slots(self.views.by_slot());
+        run_shards(&mut self.shards, &context, slots, &mut self.holdings);
+        for shard in &mut self.shards {
+            shard.report(&context, &mut traffic, &mut self.metrics);
         }
         traffic
     }
@@ -148,17 +225,24 @@ fn shard_count(config: &Config, slots: usize) -> usize {
     }
 }
 
-fn run_shards(shards: &mut [Shard], context: &TickContext<'_>, slots: Slots<'_>) {
+fn run_shards(
+    shards: &mut [Shard],
+    context: &TickContext<'_>,
+    slots: Slots<'_>,
+    holdings: &mut [Holdings],
+) {
     #[cfg(feature = "rayon")]
     if shards.len() > 1 {
         let share = slots.rows.len() * (shards.len() / 2) / shards.len();
         let (low, high) = slots.split_at_row(share);
+        let (low_holdings, high_holdings) =
+            holdings.split_at_mut(low.views.len().min(holdings.len()));
         let (low_shards, high_shards) = shards.split_at_mut(shards.len() / 2);
         rayon::join(
-            || run_shards(low_shards, context, low),
-            || run_shards(high_shards, context, high),
+            || run_shards(low_shards, context, low, low_holdings),
+            || run_shards(high_shards, context, high, high_holdings),
         );
         return;
     }
-    shards[0].run(context, slots);
+    shards[0].run(context, slots, holdings);
 }

@@ -1,48 +1,12 @@
-//! The game's entities: their net ids, positions and owners.
-
-use std::fmt;
-use std::num::NonZeroU64;
+//! The table of the game's entities.
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::entity::{Entity, EntitySlot, Hint, NetId};
 use super::place::Place;
 use crate::codec::EntityId;
-use crate::wire::SessionId;
-
-/// The number by which every client knows an entity: what an [`EntityId`] in a received event holds.
-///
-/// Net ids count up from 1, stay below 2^53, and are never reissued.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct NetId(NonZeroU64);
-
-impl NetId {
-    /// The number, for the game's own state blocks.
-    pub const fn get(self) -> u64 {
-        self.0.get()
-    }
-}
-
-impl fmt::Display for NetId {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(formatter)
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Entity {
-    pub net_id: NetId,
-    pub place: Option<Place>,
-    /// May be stale: a session that leaves is not looked for here.
-    pub owner: Option<SessionId>,
-    despawned: bool,
-    /// The entity that was changed after it, the last time.
-    next: Hint,
-}
-
-/// Where an entity last lay in the table. Looking there first is far quicker than hashing.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Hint(u32);
+use crate::schema::SpaceId;
 
 /// Lies in the order of registration, which is about the order in which a game moves its entities.
 type Table = IndexMap<EntityId, Entity, FxBuildHasher>;
@@ -55,10 +19,42 @@ pub(crate) struct Entities {
     despawned: Vec<EntityId>,
     /// Registered under the id of one of `despawned`. They take over when the tick ends.
     successors: Table,
+    /// Despawned in this tick while not registered. A worker's write must not register them.
+    despawned_unknown: FxHashSet<EntityId>,
+    slots: Slots,
     issued: u64,
     last_changed: usize,
     /// The entity of every net id ever issued, in order. Only a test hub pays for this.
     history: Option<Vec<EntityId>>,
+}
+
+/// Gives out slots, and notes what happens in this tick to the entities that have one.
+#[derive(Default)]
+struct Slots {
+    len: EntitySlot,
+    free: Vec<EntitySlot>,
+    changed: Vec<(EntityId, Hint)>,
+    ended: Vec<EntitySlot>,
+}
+
+impl Slots {
+    #[inline]
+    fn note_change(&mut self, id: EntityId, hint: Hint, entity: &mut Entity) {
+        if entity.slot().is_some() && !entity.is_listed {
+            entity.is_listed = true;
+            self.changed.push((id, hint));
+        }
+    }
+
+    #[inline]
+    fn assign(&mut self, entity: &mut Entity) -> EntitySlot {
+        entity.slot().unwrap_or_else(|| {
+            let slot = self.free.pop().unwrap_or(self.len);
+            self.len = self.len.max(slot + 1);
+            entity.set_slot(slot);
+            slot
+        })
+    }
 }
 
 impl Entities {
@@ -84,7 +80,7 @@ impl Entities {
     pub(crate) fn place_of(&self, id: EntityId, hint: &mut Hint) -> Option<Place> {
         let index = self.locate(id, *hint)?;
         *hint = Hint(index as u32);
-        self.current[index].place
+        self.current[index].place()
     }
 
     /// Brings entities into the cache. In a loop this short, the waits for memory overlap.
@@ -116,10 +112,38 @@ impl Entities {
     /// Changes the living entity with this id, which is registered if there is none.
     #[inline]
     pub(crate) fn update(&mut self, id: EntityId, change: impl FnOnce(&mut Entity)) {
-        match self.locate_next(id).map(|index| &mut self.current[index]) {
-            Some(entity) if !entity.despawned => change(entity),
-            _ => change(self.register(id)),
-        }
+        self.change(id, |entity, _| change(entity));
+    }
+
+    /// As `update`, and gives the entity's slot, which it gets now if it had none.
+    #[inline]
+    pub(crate) fn update_with_slot(
+        &mut self,
+        id: EntityId,
+        change: impl FnOnce(&mut Entity),
+    ) -> EntitySlot {
+        self.change(id, |entity, slots| {
+            change(entity);
+            slots.assign(entity)
+        })
+    }
+
+    #[inline(always)]
+    fn change<R>(&mut self, id: EntityId, change: impl FnOnce(&mut Entity, &mut Slots) -> R) -> R {
+        let (index, entity) = match self.locate_next(id) {
+            Some(index) if !self.current[index].is_despawned => (index, &mut self.current[index]),
+            Some(index) => {
+                let successor = self.register_successor(id);
+                (index, &mut self.successors[successor])
+            }
+            None => {
+                let index = self.register(id);
+                (index, &mut self.current[index])
+            }
+        };
+        let result = change(entity, &mut self.slots);
+        self.slots.note_change(id, Hint(index as u32), entity);
+        result
     }
 
     /// As `locate`, for a change. A game goes through its entities in much the same order each tick.
@@ -135,45 +159,111 @@ impl Entities {
     }
 
     /// The living entity with this id, if there is one.
-    pub(crate) fn living(&mut self, id: EntityId) -> Option<&mut Entity> {
-        self.current
-            .get_mut(&id)
-            .filter(|entity| !entity.despawned)
-            .or_else(|| self.successors.get_mut(&id))
+    pub(crate) fn living(&self, id: EntityId) -> Option<&Entity> {
+        self.get(id).filter(|entity| !entity.is_despawned).or_else(|| self.successors.get(&id))
     }
 
-    fn register(&mut self, id: EntityId) -> &mut Entity {
-        let taken = self.current.contains_key(&id);
-        let table = if taken { &mut self.successors } else { &mut self.current };
-        table.entry(id).or_insert_with(|| {
-            let net_id = NetId(NonZeroU64::MIN.saturating_add(self.issued));
-            self.issued += 1;
-            if !taken {
-                self.by_net_id.insert(net_id.get(), id);
-            }
-            if let Some(history) = &mut self.history {
-                history.push(id);
-            }
-            Entity { net_id, place: None, owner: None, despawned: false, next: Hint::default() }
+    /// As `update`, but registers nothing.
+    pub(crate) fn update_living(&mut self, id: EntityId, change: impl FnOnce(&mut Entity)) {
+        if self.living(id).is_some() {
+            self.update(id, change);
+        }
+    }
+
+    /// Whether `id` was despawned in this tick, and has not been registered again.
+    #[inline]
+    pub(crate) fn has_just_ended(&self, id: EntityId) -> bool {
+        let any = self.any_despawned() || !self.despawned_unknown.is_empty();
+        any && self.living(id).is_none()
+            && (self.current.contains_key(&id) || self.despawned_unknown.contains(&id))
+    }
+
+    /// Moves an entity that `has_just_ended`, which this tick's events still find.
+    pub(crate) fn move_ended(&mut self, id: EntityId, space: Option<SpaceId>, at: [f32; 3]) {
+        if let Some(entity) = self.current.get_mut(&id) {
+            entity.move_to(space, at);
+        }
+    }
+
+    fn issue(&mut self, id: EntityId) -> Entity {
+        let net_id = NetId::after(self.issued);
+        self.issued += 1;
+        if let Some(history) = &mut self.history {
+            history.push(id);
+        }
+        Entity::new(net_id)
+    }
+
+    /// Says where the new entity lies in `current`.
+    fn register(&mut self, id: EntityId) -> usize {
+        let entity = self.issue(id);
+        self.by_net_id.insert(entity.net_id.get(), id);
+        self.current.insert_full(id, entity).0
+    }
+
+    /// Says where the entity, which may be there already, lies in `successors`.
+    fn register_successor(&mut self, id: EntityId) -> usize {
+        self.successors.get_index_of(&id).unwrap_or_else(|| {
+            let entity = self.issue(id);
+            self.successors.insert_full(id, entity).0
         })
     }
 
     pub(crate) fn despawn(&mut self, id: EntityId) {
-        match self.current.get_mut(&id) {
-            Some(entity) if entity.despawned => drop(self.successors.swap_remove(&id)),
-            Some(entity) => {
-                entity.despawned = true;
-                self.despawned.push(id);
+        let slot = match self.current.get_mut(&id) {
+            Some(entity) if entity.is_despawned => {
+                self.successors.swap_remove(&id).and_then(|successor| successor.slot())
             }
-            None => {}
-        }
+            Some(entity) => {
+                entity.is_despawned = true;
+                self.despawned.push(id);
+                entity.slot()
+            }
+            None => {
+                self.despawned_unknown.insert(id);
+                None
+            }
+        };
+        self.slots.ended.extend(slot);
     }
 
     pub(crate) fn any_despawned(&self) -> bool {
         !self.despawned.is_empty()
     }
 
+    /// Every slot is below this.
+    pub(crate) fn slot_count(&self) -> usize {
+        self.slots.len as usize
+    }
+
+    /// The slots of the entities that end with this tick.
+    pub(crate) fn ended_slots(&self) -> &[EntitySlot] {
+        &self.slots.ended
+    }
+
+    /// Visits, once, each living entity that has a slot and has changed since the last call.
+    #[inline]
+    pub(crate) fn drain_changed(&mut self, mut visit: impl FnMut(EntitySlot, &Entity)) {
+        let mut changed = std::mem::take(&mut self.slots.changed);
+        for (id, hint) in changed.drain(..) {
+            let living = match self.locate(id, hint).map(|index| &mut self.current[index]) {
+                Some(entity) if !entity.is_despawned => Some(entity),
+                _ => self.successors.get_mut(&id),
+            };
+            if let Some(entity) = living
+                && std::mem::take(&mut entity.is_listed)
+                && let Some(slot) = entity.slot()
+            {
+                visit(slot, entity);
+            }
+        }
+        self.slots.changed = changed;
+    }
+
     pub(crate) fn end_tick(&mut self) {
+        self.drain_changed(|_, _| {});
+        self.slots.free.append(&mut self.slots.ended);
+        self.despawned_unknown.clear();
         for id in self.despawned.drain(..) {
             if let Some(entity) = self.current.swap_remove(&id) {
                 self.by_net_id.remove(&entity.net_id.get());

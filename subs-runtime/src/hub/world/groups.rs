@@ -2,8 +2,19 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::schema::GroupKey;
+use super::views::Views;
+use crate::schema::{Everyone, GroupKey};
 use crate::wire::SessionId;
+
+/// Whether the group's members are fixed: [`Everyone`], or one session.
+pub(crate) fn is_built_in(group: &GroupKey) -> bool {
+    group.id_as::<Everyone>().is_some() || session_of(group).is_some()
+}
+
+/// The session that is this group of one.
+pub(crate) fn session_of(group: &GroupKey) -> Option<SessionId> {
+    group.id_as::<SessionId>().map(SessionId::from_wire)
+}
 
 #[derive(Default)]
 pub(crate) struct Groups {
@@ -24,8 +35,49 @@ impl Groups {
         self.leaving.insert((session, group));
     }
 
-    pub(crate) fn members(&self, group: &GroupKey) -> impl Iterator<Item = SessionId> {
-        self.members.get(group).into_iter().flatten().copied()
+    /// Visits the members that have an interest, those that are leaving included.
+    #[inline]
+    pub(crate) fn for_each_member(
+        &self,
+        group: &GroupKey,
+        views: &Views,
+        mut visit: impl FnMut(SessionId),
+    ) {
+        let mut offer = |session: SessionId| {
+            if views.hears_private(session) {
+                visit(session);
+            }
+        };
+        if let Some(members) = self.members.get(group) {
+            members.iter().copied().for_each(offer);
+        } else if let Some(session) = session_of(group) {
+            offer(session);
+        } else if is_built_in(group) {
+            views.ids().for_each(offer);
+        }
+    }
+
+    /// Whether `session` is a member now, even if it is leaving.
+    pub(crate) fn has_member(&self, group: &GroupKey, session: SessionId) -> bool {
+        match session_of(group) {
+            Some(only) => only == session,
+            None => {
+                is_built_in(group)
+                    || self.members.get(group).is_some_and(|members| members.contains(&session))
+            }
+        }
+    }
+
+    /// Whether `session` will be a member once this tick has ended, which is what state goes by.
+    pub(crate) fn keeps_member(&self, group: &GroupKey, session: SessionId) -> bool {
+        self.has_member(group, session) && !self.leaving.contains(&(session, *group))
+    }
+
+    /// The groups that keep `session` as a member, the built-in ones included.
+    pub(crate) fn kept_by(&self, session: SessionId) -> impl Iterator<Item = GroupKey> {
+        let joined = self.memberships.get(&session).into_iter().flatten().copied();
+        let kept = joined.filter(move |&group| !self.leaving.contains(&(session, group)));
+        kept.chain([GroupKey::of(&Everyone), GroupKey::of(&session)])
     }
 
     pub(crate) fn remove_session(&mut self, session: SessionId) {
@@ -43,7 +95,7 @@ impl Groups {
 }
 
 /// Removes `value` from the set under `key`, and the set itself once it is empty.
-fn remove<K: Eq + std::hash::Hash, V: Eq + std::hash::Hash>(
+pub(super) fn remove<K: Eq + std::hash::Hash, V: Eq + std::hash::Hash>(
     sets: &mut FxHashMap<K, FxHashSet<V>>,
     key: K,
     value: V,

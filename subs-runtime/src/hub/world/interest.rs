@@ -7,13 +7,15 @@ use crate::schema::{Point, SpaceId};
 /// What a session sees and hears; give it to [`Hub::set_interest`](crate::Hub::set_interest).
 ///
 /// Every session hears broadcasts and its own `emit_to`. With any interest but
-/// [`none`](Self::none), it also hears owner and group events.
+/// [`none`](Self::none), it also hears owner and group events, and holds the entities that it owns
+/// or is shown.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Interest {
     pub(crate) sight: Sight,
     /// Meaningful if `sight` is `Fixed`.
     pub(crate) viewpoint: Place,
     pub(crate) radius: f32,
+    pub(crate) margin: f32,
     pub(crate) followed: EntityId,
 }
 
@@ -30,7 +32,7 @@ pub(crate) enum Sight {
 }
 
 impl Interest {
-    /// Sees nothing and hears no owner or group events. Every session starts here.
+    /// Sees nothing, holds nothing, and hears no owner or group events. Every session starts here.
     pub fn none() -> Self {
         Self::default()
     }
@@ -55,7 +57,7 @@ impl Interest {
     #[inline]
     pub fn around_in(space: SpaceId, point: impl Point, radius: f32) -> Self {
         let viewpoint = Place { space, at: point.coordinates() };
-        Self { sight: Sight::Fixed, viewpoint, radius, followed: EntityId::NONE }
+        Self { sight: Sight::Fixed, viewpoint, radius, ..Self::default() }
     }
 
     /// Sees the points within `radius` of `entity`, in the entity's space.
@@ -67,8 +69,20 @@ impl Interest {
         Self { sight: Sight::Seeking, radius, followed: entity, ..Self::default() }
     }
 
+    /// Keeps an entity that the session holds until it is `margin` past the radius, so that one on
+    /// the border does not enter and exit over and over. Events ignore it. Default: 0.
+    #[must_use]
+    #[inline]
+    pub fn margin(self, margin: f32) -> Self {
+        Self { margin, ..self }
+    }
+
     #[inline]
     pub(crate) fn is_valid(&self) -> bool {
-        self.viewpoint.is_finite() && is_radius(self.radius)
+        self.viewpoint.is_finite() && is_radius(self.radius) && is_radius(self.margin)
+    }
+
+    pub(crate) fn has_viewpoint(&self) -> bool {
+        matches!(self.sight, Sight::Seeking | Sight::Fixed)
     }
 }

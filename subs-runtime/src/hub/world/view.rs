@@ -1,6 +1,7 @@
 //! A session's interest as routing reads it.
 
-use super::entities::{Entities, Hint};
+use super::entities::Entities;
+use super::entity::Hint;
 use super::interest::{Interest, Sight};
 use super::place::Place;
 use crate::codec::EntityId;
@@ -18,6 +19,8 @@ pub(crate) struct View {
     generation: u32,
     occupied: bool,
     pub sight: Sight,
+    /// Whether its session has a margin or further viewpoints.
+    pub(super) has_extras: bool,
 }
 
 const _: () = assert!(size_of::<View>() == 32);
@@ -25,8 +28,16 @@ const _: () = assert!(size_of::<View>() == 32);
 /// The entity that a view follows, if its sight is `Seeking` or `Following`.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Followed {
-    entity: EntityId,
+    pub(super) entity: EntityId,
     hint: Hint,
+}
+
+/// One of a session's viewpoints after its first.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct FurtherView {
+    pub view: View,
+    pub margin: f32,
+    pub(super) followed: Followed,
 }
 
 impl View {
@@ -50,12 +61,12 @@ impl View {
         matches!(self.sight, Sight::Following | Sight::Fixed)
     }
 
-    /// Whether it sees something that lies at `place`, or nowhere.
-    pub(crate) fn sees(&self, place: Option<Place>) -> bool {
+    /// Whether its viewpoint is within `radius` of something that lies at `place`, or nowhere.
+    pub(crate) fn is_near(&self, place: Option<Place>, radius: f32) -> bool {
         let viewpoint = Place { space: self.space, at: self.at };
         self.sight == Sight::World
             || self.has_viewpoint()
-                && place.is_some_and(|place| place.is_within(self.radius, &viewpoint))
+                && place.is_some_and(|place| place.is_within(radius, &viewpoint))
     }
 
     #[inline]

@@ -12,7 +12,7 @@ use tokio::time::{Interval, MissedTickBehavior};
 use super::check::{End, MAX_BUFFERED_BYTES, Outcome, PATIENCE, failed};
 use crate::link::{Link, LinkReceiver, LinkSender};
 use crate::wire::message::{self, FromServer, TICK};
-use crate::wire::{CloseCause, CloseCode, Closed, SessionId};
+use crate::wire::{CloseCause, CloseCode, Closed, SessionId, block};
 use crate::{Config, EventSet, Hub, Input, NetEvent, Traffic, broadcast};
 
 const TICK_RATE: u16 = 1000;
@@ -86,10 +86,10 @@ impl Rig {
         sender: &mut impl LinkSender,
         receiver: &mut impl LinkReceiver,
     ) -> Outcome<SessionId> {
-        let hello = message::hello(&[]);
+        let hello = message::hello(0, &[]);
         sender.send(&hello).await.map_err(failed("the HELLO"))?;
         let answer = receiver.recv(MAX_FRAME_BYTES).await;
-        let answer = FromServer::read(answer.map_err(failed("the WELCOME"))?);
+        let answer = FromServer::read(answer.map_err(failed("the WELCOME"))?, block::SNAPSHOTS);
         ensure!(
             matches!(answer, Ok(FromServer::Welcome { .. })),
             "the answer to HELLO is no WELCOME"
@@ -151,7 +151,7 @@ pub(super) async fn hear_out(
     let mut heard = Heard::default();
     while let Ok(message) = receiver.recv(MAX_FRAME_BYTES).await {
         ensure!(heard.kick.is_none(), "a message came after the KICK");
-        match FromServer::read(message).map_err(failed("reading a message"))? {
+        match FromServer::read(message, block::SNAPSHOTS).map_err(failed("reading a message"))? {
             FromServer::Tick { .. } => heard.frames += 1,
             FromServer::Kick(Closed { code, reason, .. }) => heard.kick = Some((code, reason)),
             _ => {}

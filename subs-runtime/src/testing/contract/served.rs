@@ -175,7 +175,7 @@ pub(super) async fn kick_for_oversize(server: impl End, client: impl End) -> Out
 /// A client of another major version gets the end and no `KICK`, and is never a session.
 pub(super) async fn version_mismatch(server: impl End, client: impl End) -> Outcome {
     let (mut rig, mut client) = (Rig::serve(config(), server)?, client.into_link());
-    let mut hello = message::hello(&[]);
+    let mut hello = message::hello(0, &[]);
     let major = hello.len() - 2;
     hello[major] = MAJOR + 1;
     let sent = client.sender.send(&hello).await;

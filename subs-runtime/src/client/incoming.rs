@@ -1,0 +1,86 @@
+//! What a client gives the game.
+
+use bytes::Bytes;
+
+use crate::codec::EntityId;
+use crate::schema::Descriptor;
+use crate::wire::ExitCause;
+
+/// Something that the server sent.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Incoming<Events> {
+    /// An event. Its entity ids hold net ids.
+    #[non_exhaustive]
+    Event {
+        /// The tick that emitted it.
+        tick: u64,
+        /// The event.
+        event: Events,
+    },
+    /// What the game wrote in [`Hub::tick_with_state`](crate::Hub::tick_with_state).
+    #[non_exhaustive]
+    State {
+        /// The tick that wrote it.
+        tick: u64,
+        /// The block.
+        bytes: Bytes,
+    },
+    /// This client was too slow for some events.
+    Lost(EventsLost),
+    /// This client holds an entity from now on.
+    #[non_exhaustive]
+    Entered {
+        /// The tick whose world it shows.
+        tick: u64,
+        /// The entity, by its net id.
+        entity: EntityId,
+        /// All its states that are routed to this client, in the order of the set.
+        states: Vec<Events>,
+    },
+    /// A state of a held entity is new, different, or newly routed to this client.
+    #[non_exhaustive]
+    Changed {
+        /// The tick whose world it shows.
+        tick: u64,
+        /// The entity, by its net id.
+        entity: EntityId,
+        /// The whole state.
+        state: Events,
+    },
+    /// A state of a held entity was unset, or is no longer routed to this client.
+    #[non_exhaustive]
+    Removed {
+        /// The tick whose world it shows.
+        tick: u64,
+        /// The entity, by its net id.
+        entity: EntityId,
+        /// Which state.
+        state: &'static Descriptor,
+    },
+    /// This client holds an entity no longer.
+    #[non_exhaustive]
+    Exited {
+        /// The tick of the frame that said so.
+        tick: u64,
+        /// The entity, by its net id.
+        entity: EntityId,
+        /// Why.
+        cause: ExitCause,
+    },
+    /// This client has every entity that it should: the end of a loading screen. It comes when the
+    /// session gets an interest, and again whenever the server's budget had held entries back.
+    #[non_exhaustive]
+    ViewComplete {
+        /// The tick whose world it has.
+        tick: u64,
+    },
+}
+
+/// Says that events were meant for this client and will never arrive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct EventsLost {
+    /// Exactly how many, since the last such notice.
+    pub count: u64,
+}

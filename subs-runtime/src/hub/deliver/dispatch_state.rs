@@ -1,0 +1,135 @@
+//! Gives sessions their turns when the set has states.
+//!
+//! Events and entities each have a grid, and each grid its own order of sessions. So what each
+//! session sees of the events is noted first, and the frames are written in the entities' order.
+
+use super::context::TickContext;
+use super::dispatch::{Dispatcher, visit};
+use super::fast_frames::FastFrames;
+use super::sessions::Slots;
+use crate::hub::replicate::{Comparison, Holdings, RawState, Replication, StateTurn, ViewerGroups};
+use crate::hub::route::Nearby;
+use crate::hub::world::{Sight, View};
+use crate::util::simd::{Wide, prefetch, prefetch_all};
+use crate::util::{ROW_LEN, bit};
+
+/// How many turns ahead a session is brought into the cache. What it holds follows a turn later.
+const FETCH_AHEAD: usize = 3;
+/// How much of what it holds, in cache lines. The processor finds the rest by itself.
+const LINES_AHEAD: usize = 8;
+
+#[derive(Default)]
+pub(super) struct StateDispatcher {
+    pub comparison: Comparison,
+    groups: ViewerGroups,
+    /// The events that each session sees, and by its position where they lie. Empty if none does.
+    seen: Vec<u32>,
+    extents: Vec<std::ops::Range<usize>>,
+}
+
+impl StateDispatcher {
+    pub(super) fn note_events(
+        &mut self,
+        context: &TickContext<'_>,
+        views: &[View],
+        nearby: &mut Nearby,
+    ) {
+        self.seen.clear();
+        self.extents.clear();
+        nearby.search(views, context.routes, context.lanes, &mut |matches| {
+            self.extents.resize(views.len(), 0..0);
+            for (index, events) in matches.iter() {
+                self.extents[index] = self.seen.len()..self.seen.len() + events.len();
+                self.seen.extend_from_slice(events);
+            }
+        });
+    }
+
+    pub(super) fn dispatch(
+        &mut self,
+        context: &TickContext<'_>,
+        replication: &Replication<'_>,
+        Dispatcher { rows, merge_space, scratch }: &mut Dispatcher,
+        slots: &mut Slots<'_>,
+        holdings: &mut [Holdings],
+    ) {
+        let Self { comparison, groups, seen, extents } = self;
+        comparison.start_tick(replication.store, context.descriptors.len());
+        groups.arrange(replication, slots.first, holdings);
+        let (fast, order, views) = (FastFrames::new(context), groups.order(), slots.views);
+        context.lanes.run(
+            #[inline(always)]
+            |wide| {
+                for (scope, places) in groups.iter() {
+                    comparison.gather(replication, scope);
+                    for place in places {
+                        fetch(wide, &order[place + 1..], holdings);
+                        let index = order[place] as usize;
+                        let slot = slots.first + index;
+                        let Some(session) = views[index].session(slot) else { continue };
+                        let seen = match views[index].sight {
+                            Sight::World => context.routes.visible(),
+                            _ => extents.get(index).map_or(&[][..], |at| &seen[at.clone()]),
+                        };
+                        let heard = context.routes.heard(slot, seen, merge_space);
+                        let (row, holdings) = (&rows[index / ROW_LEN], &mut holdings[index]);
+                        let (raw, is_fast) =
+                            (context.raw_states.of(slot), row.fast & bit(index) != 0);
+
+                        // It is known to have news, and that it cannot take them.
+                        if holdings.is_owed()
+                            && row.ready & bit(index) == 0
+                            && !matches!(raw, RawState::Written(_))
+                        {
+                            holdings.skip(replication.store, context.tick);
+                            visit(
+                                context,
+                                slots.visited(index),
+                                heard,
+                                RawState::Skipped,
+                                None,
+                                scratch,
+                            );
+                            continue;
+                        }
+                        let mut turn =
+                            StateTurn::start(wide, replication, session, comparison, holdings);
+                        let is_sent = is_fast
+                            && match &mut turn {
+                                Some(turn) => fast.try_send_with(wide, index, heard, turn, scratch),
+                                None => fast.try_send(wide, index, heard, scratch),
+                            };
+                        if !is_sent {
+                            visit(
+                                context,
+                                slots.visited(index),
+                                heard,
+                                raw,
+                                turn.as_mut(),
+                                scratch,
+                            );
+                        }
+                        if let Some(turn) = turn {
+                            turn.end();
+                        }
+                    }
+                }
+            },
+        );
+    }
+}
+
+/// Sessions come in the order of their places, which is none that the processor could guess.
+#[inline(always)]
+fn fetch(wide: Option<Wide>, later: &[u32], holdings: &[Holdings]) {
+    if let Some(&index) = later.get(FETCH_AHEAD) {
+        prefetch_all(wide, &holdings[index as usize]);
+    }
+    if let Some(&index) = later.get(1) {
+        let held = holdings[index as usize].plain();
+        held.iter()
+            .step_by(64 / size_of::<u32>())
+            .take(LINES_AHEAD)
+            .for_each(|slot| prefetch(wide, slot));
+    }
+}

@@ -1,0 +1,117 @@
+//! One entity's states, as they go on the wire.
+
+use smallvec::SmallVec;
+
+use crate::codec::varint;
+use crate::schema::{GroupKey, Route};
+use crate::util::set_bits;
+use crate::wire::record::PartHead;
+
+/// Some of a record's states, by their positions in it.
+pub(super) type StateMask = u64;
+
+pub(super) struct StoredState {
+    /// Its fields, with their net ids.
+    pub bytes: SmallVec<[u8; 16]>,
+    pub group: Option<Box<GroupKey>>,
+    /// The last tick in which it was set to other bytes, or unset.
+    pub changed_at: u64,
+    /// The last tick in which it was written at all.
+    pub written_at: u64,
+    /// Its position in its set, and its tag.
+    pub kind: u16,
+    pub tag: u16,
+    pub audience: Audience,
+    pub is_set: bool,
+    /// What `is_set` was before the tick `changed_at`.
+    pub was_set: bool,
+}
+
+/// A state's route.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Audience {
+    /// All who know the entity: such a state is *public*.
+    Known,
+    Owner,
+    Group,
+}
+
+impl Audience {
+    pub(super) fn of(route: Route) -> Self {
+        match route {
+            Route::Known => Self::Known,
+            Route::Group => Self::Group,
+            _ => Self::Owner,
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Record {
+    pub net_id: u64,
+    /// The slot of its owner's session, and its own place among what that owns.
+    pub owner: Option<(u32, u32)>,
+    /// A state keeps its position for as long as the entity lives, even while it is unset.
+    pub states: SmallVec<[StoredState; 1]>,
+}
+
+impl Record {
+    #[inline]
+    pub(super) fn mask(&self, chosen: impl Fn(&StoredState) -> bool) -> StateMask {
+        (self.states.iter().enumerate())
+            .fold(0, |mask, (at, state)| mask | u64::from(chosen(state)) << at)
+    }
+
+    #[inline]
+    pub(super) fn public(&self) -> StateMask {
+        self.mask(|state| state.is_set && state.audience == Audience::Known)
+    }
+
+    /// The public states that it had when `tick`, the present one, began.
+    #[inline]
+    pub(super) fn public_before(&self, tick: u64) -> StateMask {
+        self.mask(|state| {
+            let was_set = if state.changed_at == tick { state.was_set } else { state.is_set };
+            was_set && state.audience == Audience::Known
+        })
+    }
+
+    #[inline]
+    pub(super) fn is_owned_by(&self, session_slot: usize) -> bool {
+        self.owner.is_some_and(|(owner, _)| owner as usize == session_slot)
+    }
+
+    /// How many bytes `write` would append.
+    #[inline]
+    pub(super) fn len(&self, sent: StateMask, removed: StateMask) -> usize {
+        let part = |at: usize| {
+            let state = &self.states[at];
+            let head = PartHead { tag: state.tag.into(), is_removal: false, has_next: false };
+            varint::len(head.to_wire()) + if sent >> at & 1 == 1 { state.bytes.len() } else { 0 }
+        };
+        varint::len(self.net_id) + set_bits(sent | removed).map(part).sum::<usize>()
+    }
+
+    /// Appends it with the states `sent` and the removals of `removed`. Tells `count` the kind and
+    /// length of each part; the first has the net id.
+    #[inline]
+    pub(super) fn write(
+        &self,
+        sent: StateMask,
+        removed: StateMask,
+        out: &mut Vec<u8>,
+        mut count: impl FnMut(usize, usize),
+    ) {
+        let mut start = out.len();
+        varint::write(out, self.net_id);
+        for at in set_bits(sent | removed) {
+            let state = &self.states[at];
+            let (is_removal, has_next) = (removed >> at & 1 == 1, (sent | removed) >> at > 1);
+            varint::write(out, PartHead { tag: state.tag.into(), is_removal, has_next }.to_wire());
+            if !is_removal {
+                out.extend_from_slice(&state.bytes);
+            }
+            count(state.kind.into(), out.len() - std::mem::replace(&mut start, out.len()));
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Puts a shard's sessions in groups that can share their candidates, neighbours one after another.
+
+use std::array::from_fn;
+
+use super::context::Replication;
+use super::grid::{CellBox, Coordinates, Grid};
+use super::holdings::Holdings;
+use crate::hub::route::reach;
+use crate::hub::world::{Sight, View};
+use crate::schema::SpaceId;
+
+/// A session's position in its shard takes this many bits of a sort key.
+const INDEX_BITS: u32 = 24;
+
+/// Where some sessions look.
+#[derive(Clone, Copy)]
+pub(crate) struct Scope(pub(super) ScopeKind);
+
+#[derive(Clone, Copy)]
+pub(super) enum ScopeKind {
+    Nowhere,
+    World,
+    Cells(CellBox),
+    /// The viewpoints of the one session in this slot.
+    Viewpoints(usize),
+}
+
+/// What the sessions of a group have in common.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Key {
+    Nowhere,
+    World,
+    /// A square of `1 << scale` cells, about as wide as their radii.
+    Square {
+        space: SpaceId,
+        scale: u32,
+        at: Coordinates,
+    },
+    Alone(usize),
+}
+
+impl Key {
+    /// Equal keys have equal ranks, and near ones have near ranks. A collision only splits a group.
+    fn rank(self) -> u64 {
+        match self {
+            Self::Nowhere => 0,
+            Self::World => 1,
+            Self::Alone(_) => 2,
+            Self::Square { space, scale, at: [x, y, z] } => {
+                let space = space.get().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 54;
+                let parts = [(scale, 3), (z, 7), (y, 10), (x, 10)];
+                parts.iter().fold(space, |rank, &(part, bits)| {
+                    rank << bits | u64::from(part) & ((1 << bits) - 1)
+                })
+            }
+        }
+    }
+}
+
+/// The cells in which an entity may be that `view` sees, or keeps by its `margin`.
+#[inline]
+pub(super) fn cells_of(grid: &Grid, view: &View, margin: f32) -> CellBox {
+    let reach = reach(view.radius + margin);
+    let corner = |offset: f32| grid.coordinates(view.at.map(|at| at + offset));
+    CellBox { space: view.space, low: corner(-reach), high: corner(reach) }
+}
+
+#[derive(Default)]
+pub(crate) struct ViewerGroups {
+    ranked: Vec<u64>,
+    /// Positions in the shard, group by group.
+    order: Vec<u32>,
+    /// Each group's scope, and where it ends in `order`.
+    groups: Vec<(Scope, usize)>,
+}
+
+impl ViewerGroups {
+    /// Takes every session of the shard whose slots start at `first`.
+    pub(crate) fn arrange(
+        &mut self,
+        context: &Replication<'_>,
+        first: usize,
+        holdings: &[Holdings],
+    ) {
+        let (grid, views) =
+            (&context.store.grid, &context.views.by_slot()[first..][..holdings.len()]);
+        let key_of = |index: usize| {
+            let (view, (margin, further)) = (&views[index], context.views.extras(first + index));
+            match view.sight {
+                _ if !holdings[index].takes_state => Key::Nowhere,
+                Sight::World => Key::World,
+                _ if !further.is_empty() => Key::Alone(first + index),
+                _ if view.has_viewpoint() => {
+                    let scale = (((view.radius + margin) / grid.width()) as u32).max(1).ilog2();
+                    let at = grid.coordinates(view.at).map(|cell| cell >> scale);
+                    Key::Square { space: view.space, scale, at }
+                }
+                _ => Key::Nowhere,
+            }
+        };
+        self.ranked.clear();
+        let occupied =
+            (0..views.len()).filter(|&index| views[index].session(first + index).is_some());
+        self.ranked.extend(occupied.map(|index| key_of(index).rank() << INDEX_BITS | index as u64));
+        self.ranked.sort_unstable();
+        self.order.clear();
+        self.order
+            .extend(self.ranked.iter().map(|ranked| (ranked & ((1 << INDEX_BITS) - 1)) as u32));
+
+        self.groups.clear();
+        let mut last_key = None;
+        for (place, index) in self.order.iter().map(|&index| index as usize).enumerate() {
+            let key = key_of(index);
+            let scope = match key {
+                Key::Nowhere => ScopeKind::Nowhere,
+                Key::World => ScopeKind::World,
+                Key::Alone(slot) => ScopeKind::Viewpoints(slot),
+                Key::Square { .. } => ScopeKind::Cells(cells_of(
+                    grid,
+                    &views[index],
+                    context.views.extras(first + index).0,
+                )),
+            };
+            match self.groups.last_mut().filter(|_| last_key == Some(key)) {
+                Some((Scope(shared), end)) => {
+                    *end = place + 1;
+                    if let (ScopeKind::Cells(shared), ScopeKind::Cells(own)) = (shared, scope) {
+                        shared.low = from_fn(|axis| shared.low[axis].min(own.low[axis]));
+                        shared.high = from_fn(|axis| shared.high[axis].max(own.high[axis]));
+                    }
+                }
+                None => {
+                    last_key = Some(key);
+                    self.groups.push((Scope(scope), place + 1));
+                }
+            }
+        }
+    }
+
+    /// Positions in the shard, in the order of their turns.
+    pub(crate) fn order(&self) -> &[u32] {
+        &self.order
+    }
+
+    /// Each group's scope, and its part of `order`.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&Scope, std::ops::Range<usize>)> {
+        let mut start = 0;
+        self.groups
+            .iter()
+            .map(move |(scope, end)| (scope, std::mem::replace(&mut start, *end)..*end))
+    }
+}

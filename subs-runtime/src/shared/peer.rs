@@ -1,0 +1,17 @@
+//! What a handshake has found out.
+
+use std::net::SocketAddr;
+
+/// The far end of a new session.
+#[derive(Clone, Copy)]
+pub(crate) struct Peer {
+    pub address: Option<SocketAddr>,
+    pub has_datagrams: bool,
+    /// The minor version of the protocol that it offers.
+    pub minor: u8,
+}
+
+impl Peer {
+    /// One with no link, which takes whatever the hub has.
+    pub(crate) const LINKLESS: Self = Self { address: None, has_datagrams: false, minor: u8::MAX };
+}
