@@ -13,6 +13,7 @@ mod workload;
 use anyhow::{Context, Result, ensure};
 use contenders::{Contender, Subs};
 use sections::{SECTIONS, Section};
+use workload::{UNEVEN, UNIFORM, states::STATE_WORLDS};
 
 fn main() -> Result<()> {
     let mut arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -48,7 +49,7 @@ fn section(name: &str) -> Result<&'static Section> {
     SECTIONS.iter().find(|section| section.0 == name).with_context(|| {
         let names: Vec<&str> = SECTIONS.iter().map(|section| section.0).collect();
         format!(
-            "no section {name:?}\nusage: [--write] [{}]...\n       --profile WORLD",
+            "no section {name:?}\nusage: [--write] [{}]...\n       --profile [state:]WORLD",
             names.join(" | ")
         )
     })
@@ -56,11 +57,22 @@ fn section(name: &str) -> Result<&'static Section> {
 
 /// Runs the hub alone for three seconds, so that a profiler sees nothing else.
 fn profile(name: &str) -> Result<()> {
-    let world = workload::named(name)?;
-    let mut hub = Subs::new(&world)?;
+    if let Some(name) = name.strip_prefix("state:") {
+        let world = workload::named(name, &STATE_WORLDS)?;
+        let mut hub = contenders::state::Subs::new(&world)?;
+        repeat(name, || hub.tick());
+    } else {
+        let world = workload::named(name, &[&UNIFORM[..], &UNEVEN].concat())?;
+        let mut hub = Subs::new(&world)?;
+        repeat(name, || hub.tick());
+    }
+    Ok(())
+}
+
+fn repeat(name: &str, mut play: impl FnMut()) {
     let (mut ticks, mut total): (Vec<f64>, f64) = (Vec::new(), 0.0);
     while total < 3.0 {
-        let tick = timing::seconds(|| hub.tick());
+        let tick = timing::seconds(&mut play);
         ticks.push(tick);
         total += tick;
     }
@@ -69,5 +81,4 @@ fn profile(name: &str) -> Result<()> {
         report::millis(timing::median(&mut ticks)),
         ticks.len()
     );
-    Ok(())
 }

@@ -11,6 +11,7 @@ pub mod renet;
 #[cfg(feature = "peers")]
 mod replicon;
 mod session_grid;
+pub mod state;
 mod subs;
 
 #[cfg(feature = "peers")]

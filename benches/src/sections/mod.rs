@@ -7,6 +7,8 @@ mod fan_out;
 mod machine;
 mod parallel;
 mod scaling;
+mod state;
+mod state_scaling;
 mod worlds;
 
 use crate::report::Report;
@@ -18,6 +20,8 @@ pub const SECTIONS: &[Section] = &[
     ("fan-out", fan_out::run),
     ("worlds", worlds::run),
     ("scaling", scaling::run),
+    ("state", state::run),
+    ("state-scaling", state_scaling::run),
     ("parallel", parallel::run),
     ("encoding", encoding::run),
     ("compile-time", compile_time::run),

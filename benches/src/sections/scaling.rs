@@ -10,7 +10,7 @@ const SIZES: [usize; 3] = [1_000, 10_000, 100_000];
 /// The densities of the 1k and 10k worlds: so many sessions in a square of side 2,048.
 const DENSITIES: [(&str, f32); 2] = [("sparse", 1_000.0), ("dense", 10_000.0)];
 /// Fills the hub's log, and lets every buffer meet every scene.
-const TICKS_TO_SETTLE: usize = 4 * SCENES;
+pub(super) const TICKS_TO_SETTLE: usize = 4 * SCENES;
 
 pub fn run() -> Result<Report> {
     let mut table =

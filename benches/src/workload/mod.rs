@@ -1,6 +1,7 @@
 //! Seeded worlds, made before the clock starts and played by every contender.
 
 pub mod events;
+pub mod states;
 mod worlds;
 
 pub use worlds::{UNEVEN, UNIFORM, named, uniform};
@@ -52,13 +53,22 @@ impl World {
 
     #[inline]
     pub fn is_stalled(&self, session: usize, tick: usize) -> bool {
-        self.stalls && (session + tick) % (10 * STALL_TICKS) < STALL_TICKS
+        self.stalls && is_stalled(session, tick)
     }
 
-    /// Enough ticks to see sessions move, and stalled ones resume.
     pub fn ticks_to_check(&self) -> usize {
-        if self.stalls { STALL_TICKS + SCENES } else { SCENES }
+        ticks_to_check(self.stalls)
     }
+}
+
+#[inline]
+fn is_stalled(session: usize, tick: usize) -> bool {
+    (session + tick) % (10 * STALL_TICKS) < STALL_TICKS
+}
+
+/// Enough ticks to see sessions move, and stalled ones resume.
+fn ticks_to_check(stalls: bool) -> usize {
+    if stalls { STALL_TICKS + SCENES } else { SCENES }
 }
 
 impl Scene {

@@ -7,15 +7,15 @@ use fastrand::Rng;
 use std::f32::consts::TAU;
 use subs_runtime::prelude::{EntityId, SpaceId};
 
-const SEED: u64 = 0x5eed;
+pub(super) const SEED: u64 = 0x5eed;
 const SESSIONS: usize = 10_000;
 const EVENTS: usize = 10_000;
 /// The side of the uneven worlds that are one square.
-const SIDE: f32 = 4096.0;
+pub(super) const SIDE: f32 = 4096.0;
 /// Whatever moves walks a circle of this radius, once in a loop of the scenes.
 const STROLL: f32 = 1.0;
 
-pub type Recipe = (&'static str, fn() -> World);
+pub type Recipe<W = World> = (&'static str, fn() -> W);
 
 pub const UNIFORM: [Recipe; 3] = [
     ("1k", || uniform(1_000, 1_000, 2048.0)),
@@ -33,10 +33,9 @@ pub const UNEVEN: [Recipe; 7] = [
     ("quiet", || uniform(50_000, 10, 4.0 * SIDE)),
 ];
 
-pub fn named(name: &str) -> Result<World> {
-    let recipes = || UNIFORM.iter().chain(&UNEVEN);
-    let (_, make) = recipes().find(|recipe| recipe.0 == name).with_context(|| {
-        let names: Vec<&str> = recipes().map(|recipe| recipe.0).collect();
+pub fn named<W>(name: &str, recipes: &[Recipe<W>]) -> Result<W> {
+    let (_, make) = recipes.iter().find(|recipe| recipe.0 == name).with_context(|| {
+        let names: Vec<&str> = recipes.iter().map(|recipe| recipe.0).collect();
         format!("no world {name:?}; there are {}", names.join(", "))
     })?;
     Ok(make())
@@ -46,26 +45,34 @@ pub fn uniform(sessions: usize, events: usize, side: f32) -> World {
     populate(sessions, events, |rng| ground(rng, side), |rng, _| blast(rng, side))
 }
 
-/// Twenty towns of 800 by 800 by 60 in a cube a million wide.
-fn towns() -> World {
+/// Gives places in twenty towns of 800 by 800 by 60, in a cube a million wide.
+pub(super) fn town_dweller() -> impl Fn(&mut Rng) -> [f32; 3] + Copy {
     let mut rng = Rng::with_seed(!SEED);
     let corners: [[f32; 3]; 20] =
         std::array::from_fn(|_| [(); 3].map(|()| (rng.f32() - 0.5) * 1e6));
-    let in_town = |rng: &mut Rng| {
+    move |rng: &mut Rng| {
         let [x, y, z] = corners[rng.usize(..corners.len())];
         [x + rng.f32() * 800.0, y + rng.f32() * 800.0, z + rng.f32() * 60.0]
-    };
+    }
+}
+
+fn towns() -> World {
+    let in_town = town_dweller();
     let flare = |rng: &mut Rng, serial: u32| Events::Flare(Flare { at: in_town(rng), serial });
     World { flat: false, ..populate(SESSIONS, EVENTS, in_town, flare) }
 }
 
-/// View radii from 25 to 200, and ten sessions that see most of the world.
+/// View radii from 25 to 200. One session in a thousand sees most of the world.
+pub(super) fn mixed_radii() -> impl Iterator<Item = f32> {
+    let mut rng = Rng::with_seed(!SEED);
+    (0..).map(move |session| if session % 1_000 == 0 { 3_000.0 } else { 25.0 + rng.f32() * 175.0 })
+}
+
 fn radii() -> World {
     let mut world = uniform(SESSIONS, EVENTS, SIDE);
     world.max_frame_bytes = Some(256 << 10);
-    let mut rng = Rng::with_seed(!SEED);
-    for (session, viewer) in world.viewers.iter_mut().enumerate() {
-        viewer.radius = if session % 1_000 == 0 { 3_000.0 } else { 25.0 + rng.f32() * 175.0 };
+    for (viewer, radius) in world.viewers.iter_mut().zip(mixed_radii()) {
+        viewer.radius = radius;
     }
     world
 }
@@ -154,16 +161,10 @@ fn play(
     rng: &mut Rng,
     event: impl Fn(&mut Rng, u32) -> Events,
 ) -> World {
-    let scene = |tick: usize| {
-        let stroll = |(index, &[x, y, z]): (usize, &[f32; 3])| {
-            let (sin, cos) = (index as f32 + TAU * tick as f32 / SCENES as f32).sin_cos();
-            [x + STROLL * cos, y + STROLL * sin, z]
-        };
-        Scene {
-            viewpoints: homes.iter().enumerate().map(stroll).collect(),
-            entities: Vec::new(),
-            events: (0..events as u32).map(|serial| event(rng, serial)).collect(),
-        }
+    let scene = |tick: usize| Scene {
+        viewpoints: (0..).zip(homes).map(|(index, &home)| stroll(home, index, tick)).collect(),
+        entities: Vec::new(),
+        events: (0..events as u32).map(|serial| event(rng, serial)).collect(),
     };
     World {
         viewers: vec![Viewer { space: 0, radius: VIEW_RADIUS }; homes.len()],
@@ -174,6 +175,12 @@ fn play(
     }
 }
 
+/// Where the `index`th of those that move is, in a tick.
+pub(super) fn stroll([x, y, z]: [f32; 3], index: usize, tick: usize) -> [f32; 3] {
+    let (sin, cos) = (index as f32 + TAU * tick as f32 / SCENES as f32).sin_cos();
+    [x + STROLL * cos, y + STROLL * sin, z]
+}
+
 fn blast(rng: &mut Rng, side: f32) -> Events {
     Events::Blast(Blast { at: square(rng, side), stamp: rng.u64(..) })
 }
@@ -182,7 +189,7 @@ fn square(rng: &mut Rng, side: f32) -> [f32; 2] {
     [rng.f32() * side, rng.f32() * side]
 }
 
-fn ground(rng: &mut Rng, side: f32) -> [f32; 3] {
+pub(super) fn ground(rng: &mut Rng, side: f32) -> [f32; 3] {
     let [x, y] = square(rng, side);
     [x, y, 0.0]
 }
