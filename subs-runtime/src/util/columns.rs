@@ -1,9 +1,11 @@
 //! Columns of 32-bit values, in blocks that fill a SIMD register.
 
 use bytemuck::{Pod, Zeroable, cast_slice_mut};
+use fearless_simd::prelude::*;
+use fearless_simd::u32x8;
 
-use super::growth;
 use super::simd::{Wide, compress};
+use super::{ROW_LEN, growth};
 
 pub(crate) const LANES: usize = 8;
 
@@ -45,4 +47,24 @@ pub(crate) fn keep(
         count += mask.count_ones() as usize;
     }
     count
+}
+
+/// A bit for each of the `values` whose `bits` are above `floor`.
+#[inline(always)]
+pub(crate) fn above(wide: Option<Wide>, values: &[u32; ROW_LEN], bits: u32, floor: u32) -> u64 {
+    let mut mask = 0;
+    match wide {
+        Some(simd) => {
+            for (index, &block) in values.as_chunks::<LANES>().0.iter().enumerate() {
+                let values = u32x8::simd_from(simd, block) & u32x8::splat(simd, bits);
+                mask |= values.simd_gt(u32x8::splat(simd, floor)).to_bitmask() << (index * LANES);
+            }
+        }
+        None => {
+            for (index, value) in values.iter().enumerate() {
+                mask |= u64::from(value & bits > floor) << index;
+            }
+        }
+    }
+    mask
 }

@@ -63,8 +63,11 @@ pub(crate) fn prefetch_all<T>(wide: Option<Wide>, value: &T) {
     #[cfg(target_arch = "x86_64")]
     if let Some(wide) = wide {
         let start: *const i8 = std::ptr::from_ref(value).cast();
-        for offset in (0..size_of::<T>()).step_by(64).chain([size_of::<T>() - 1]) {
-            fetch_line(wide, start.wrapping_add(offset));
+        for line in 0..size_of::<T>().div_ceil(64) {
+            fetch_line(wide, start.wrapping_add(64 * line));
+        }
+        if align_of::<T>() < 64 {
+            fetch_line(wide, start.wrapping_add(size_of::<T>() - 1));
         }
     }
     #[cfg(not(target_arch = "x86_64"))]

@@ -10,6 +10,7 @@ use super::frame::FrameWriter;
 use super::frame_counters::FrameCounters;
 use super::row::Row;
 use crate::shared::{Extent, FrameSlots};
+use crate::util::simd::{Wide, prefetch};
 use crate::util::{ROW_LEN, bit, growth, set_bits};
 
 /// One session's frame. It is counted at the end, when sessions come in the order of memory.
@@ -53,6 +54,11 @@ impl Arena {
         let extent = Extent::new(self.writer.start, self.writer.len());
         self.framed[index / ROW_LEN] |= bit(index);
         self.frames[index] = Framed { extent, events };
+    }
+
+    #[inline(always)]
+    pub(super) fn fetch(&self, wide: Option<Wide>, index: usize) {
+        prefetch(wide, &self.frames[index]);
     }
 
     /// Hands the tick's frames to their links, wakes only those, and says what that was in all.

@@ -13,8 +13,9 @@ use crate::hub::world::{Sight, View};
 use crate::util::simd::{Wide, prefetch, prefetch_all};
 use crate::util::{ROW_LEN, bit};
 
-/// How many turns ahead a session is brought into the cache. What it holds follows a turn later.
-const FETCH_AHEAD: usize = 3;
+/// Sessions come in the order of their places, which is none that the processor could guess. So
+/// each is brought into the cache in steps, this many turns ahead.
+const FETCH_AHEAD: [usize; 3] = [3, 2, 1];
 /// How much of what it holds, in cache lines. The processor finds the rest by itself.
 const LINES_AHEAD: usize = 8;
 
@@ -55,15 +56,38 @@ impl StateDispatcher {
     ) {
         let Self { comparison, groups, seen, extents } = self;
         comparison.start_tick(replication.store, context.descriptors.len());
-        groups.arrange(replication, slots.first, holdings);
-        let (fast, order, views) = (FastFrames::new(context), groups.order(), slots.views);
+        let (fast, first, views) = (FastFrames::new(context), slots.first, slots.views);
+        context.lanes.run(
+            #[inline(always)]
+            |wide| groups.arrange(wide, replication, first..first + views.len()),
+        );
+        let order = groups.order();
         context.lanes.run(
             #[inline(always)]
             |wide| {
-                for (scope, places) in groups.iter() {
-                    comparison.gather(replication, scope);
+                let mut groups = groups.iter().peekable();
+                let mut is_started = false;
+                loop {
+                    let places = if std::mem::replace(&mut is_started, true) {
+                        let Some((_, places)) = groups.next() else { return };
+                        comparison.gather(wide, replication);
+                        places
+                    } else {
+                        0..0
+                    };
+                    if let Some((scope, _)) = groups.peek() {
+                        comparison.prepare(wide, replication, scope);
+                    }
                     for place in places {
-                        fetch(wide, &order[place + 1..], holdings);
+                        let ahead = FETCH_AHEAD
+                            .map(|turns| order[(place + turns).min(order.len() - 1)] as usize);
+                        replication.store.fetch_owned(wide, ahead.map(|index| first + index));
+                        scratch.arena.fetch(wide, ahead[0]);
+                        prefetch(wide, &views[ahead[0]]);
+                        if let Some(extent) = extents.get(ahead[0]) {
+                            prefetch(wide, extent);
+                        }
+                        fetch(wide, &holdings[ahead[0]], &holdings[ahead[2]]);
                         let index = order[place] as usize;
                         let slot = slots.first + index;
                         let Some(session) = views[index].session(slot) else { continue };
@@ -119,17 +143,11 @@ impl StateDispatcher {
     }
 }
 
-/// Sessions come in the order of their places, which is none that the processor could guess.
 #[inline(always)]
-fn fetch(wide: Option<Wide>, later: &[u32], holdings: &[Holdings]) {
-    if let Some(&index) = later.get(FETCH_AHEAD) {
-        prefetch_all(wide, &holdings[index as usize]);
+fn fetch(wide: Option<Wide>, far: &Holdings, next: &Holdings) {
+    prefetch_all(wide, far);
+    for line in next.plain().chunks(64 / size_of::<u32>()).take(LINES_AHEAD) {
+        prefetch(wide, &line[0]);
     }
-    if let Some(&index) = later.get(1) {
-        let held = holdings[index as usize].plain();
-        held.iter()
-            .step_by(64 / size_of::<u32>())
-            .take(LINES_AHEAD)
-            .for_each(|slot| prefetch(wide, slot));
-    }
+    next.fetch_tracked(wide);
 }

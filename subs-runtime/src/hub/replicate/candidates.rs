@@ -4,18 +4,24 @@
 
 use std::ops::Range;
 
-use bytemuck::cast_slice;
+use bytemuck::{cast, cast_slice};
+use fearless_simd::f32x8;
+use fearless_simd::prelude::*;
 
 use super::context::Replication;
-use super::grid::Member;
+use super::grid::Bounds;
+use super::members::Eight;
 use super::store::Status;
-use super::viewers::{Scope, ScopeKind, cells_of};
+use super::viewers::{Scope, ScopeKind, bounds_of};
 use crate::hub::world::EntitySlot;
 use crate::schema::SpaceId;
-use crate::util::columns::{Block, LANES, make_room};
+use crate::util::columns::{Block, LANES, above, keep, make_room};
+use crate::util::simd::{Wide, prefetch_all};
 use crate::util::{ROW_LEN, growth};
 
 pub(super) const BLOCKS_PER_WORD: usize = ROW_LEN / LANES;
+/// How much of each cell is fetched ahead. The processor finds the rest by itself.
+const BLOCKS_AHEAD: usize = 6;
 
 #[derive(Default)]
 pub(super) struct Candidates {
@@ -35,7 +41,9 @@ pub(super) struct Candidates {
     /// By entity slot, `base` plus its position here. Raising `base` forgets them all.
     positions: Vec<u32>,
     base: u32,
+    /// The cells of the next group, and those of its points that count.
     cells: Vec<u32>,
+    bounds: [[f32; 3]; 2],
 }
 
 impl Candidates {
@@ -61,85 +69,120 @@ impl Candidates {
         self.spaces.iter().find(|(of, _)| *of == space).map_or(0..0, |(_, range)| range.clone())
     }
 
+    /// Finds the cells for the next `gather`, and has them fetched meanwhile.
     #[inline(always)]
-    pub(super) fn gather(&mut self, context: &Replication<'_>, scope: &Scope) {
-        let store = context.store;
-        self.find_cells(context, scope);
-        let len: usize = self.cells.iter().map(|&cell| store.grid.cell(cell).members.len()).sum();
-        // Half of the range stays unused, so that a forgotten position wraps to a large one.
-        self.base += self.len as u32 + 1;
-        if self.base as usize + len > i32::MAX as usize {
-            self.positions.fill(0);
-            self.base = 1;
-        }
-        self.len = len;
-
-        let padded = self.words() * ROW_LEN;
-        let positions = growth::at_least(&mut self.positions, store.statuses.len());
-        let [x, y, z] = self.axes.each_mut().map(|column| &mut make_room(column, padded)[..padded]);
-        let slots = &mut make_room(&mut self.slots, padded)[..padded];
-        let updates = &mut make_room(&mut self.updates, padded)[..padded];
-        self.spaces.clear();
-        let (mut next, mut depth) = (0, 0);
-        for cell in self.cells.iter().map(|&cell| store.grid.cell(cell)) {
-            let range = next..next + cell.members.len();
-            match self.spaces.last_mut() {
-                Some((space, known)) if *space == cell.space => known.end = range.end,
-                _ => self.spaces.push((cell.space, range.clone())),
-            }
-            let (x, y, z) = (&mut x[range.clone()], &mut y[range.clone()], &mut z[range.clone()]);
-            let slots = &mut slots[range];
-            for (row, &Member { at, slot }) in cell.members.iter().enumerate() {
-                [x[row], y[row], z[row]] = at.map(f32::to_bits);
-                slots[row] = slot;
-                depth |= z[row];
-            }
-            next += cell.members.len();
-        }
-        self.is_flat = depth == 0;
-        for ((&slot, status), position) in slots[..len].iter().zip(&mut *updates).zip(self.base..) {
-            *status = store.statuses[slot as usize].0;
-            positions[slot as usize] = position;
-        }
-
-        self.updated.clear();
-        self.irregular.clear();
-        for statuses in updates.as_chunks_mut::<ROW_LEN>().0 {
-            self.updated.push(flagged(statuses, Status::UPDATED));
-            self.irregular.push(flagged(statuses, Status::RESHAPED | Status::HAS_GROUP_STATE));
-            statuses.iter_mut().for_each(|status| *status &= Status::UPDATE);
-        }
-    }
-
-    fn find_cells(&mut self, context: &Replication<'_>, Scope(scope): &Scope) {
+    pub(super) fn prepare(
+        &mut self,
+        wide: Option<Wide>,
+        context: &Replication<'_>,
+        Scope(scope): &Scope,
+    ) {
         let grid = &context.store.grid;
         self.cells.clear();
+        self.bounds = [[f32::NEG_INFINITY; 3], [f32::INFINITY; 3]];
         match *scope {
             ScopeKind::Nowhere => {}
             ScopeKind::World => grid.find_all(&mut self.cells),
-            ScopeKind::Cells(cells) => grid.find(&cells, &mut self.cells),
+            ScopeKind::Within(bounds @ Bounds { low, high, .. }) => {
+                grid.find(&bounds, &mut self.cells);
+                self.bounds = [low, high];
+            }
             ScopeKind::Viewpoints(slot) => {
                 for (view, margin) in context.views.viewpoints(slot) {
-                    grid.find(&cells_of(grid, view, margin), &mut self.cells);
+                    grid.find(&bounds_of(view, margin), &mut self.cells);
                 }
                 grid.sort(&mut self.cells);
             }
         }
+        for &cell in &self.cells {
+            for eight in grid.cell(cell).members.blocks().iter().take(BLOCKS_AHEAD) {
+                prefetch_all(wide, eight);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn gather(&mut self, wide: Option<Wide>, context: &Replication<'_>) {
+        let store = context.store;
+        self.base += self.len as u32 + 1;
+        self.sift(wide, context);
+        // Half of the range stays unused, so that a forgotten position wraps to a large one.
+        if self.base as usize + self.len > i32::MAX as usize {
+            self.positions.fill(0);
+            self.base = 1;
+        }
+
+        let padded = self.words() * ROW_LEN;
+        let positions = &mut growth::at_least(&mut self.positions, store.statuses.len())
+            [..store.statuses.len()];
+        let updates = &mut make_room(&mut self.updates, padded)[..padded];
+        let slots = &cast_slice::<Block, u32>(&self.slots)[..self.len];
+        for ((&slot, status), position) in slots.iter().zip(&mut *updates).zip(self.base..) {
+            *status = store.statuses[slot as usize].0;
+            positions[slot as usize] = position;
+        }
+        let depths = &cast_slice::<Block, u32>(&self.axes[2])[..self.len];
+        self.is_flat = depths.iter().fold(0, |all, z| all | z) == 0;
+
+        self.updated.clear();
+        self.irregular.clear();
+        for statuses in updates.as_chunks_mut::<ROW_LEN>().0 {
+            self.updated.push(above(wide, statuses, Status::UPDATED, 0));
+            self.irregular.push(above(
+                wide,
+                statuses,
+                Status::RESHAPED | Status::HAS_GROUP_STATE,
+                0,
+            ));
+            statuses.iter_mut().for_each(|status| *status &= Status::UPDATE);
+        }
+    }
+
+    /// Fills the columns with the members of the cells that are within the bounds.
+    #[inline(always)]
+    fn sift(&mut self, wide: Option<Wide>, context: &Replication<'_>) {
+        let cells = self.cells.iter().map(|&cell| context.store.grid.cell(cell));
+        let room =
+            cells.clone().map(|cell| cell.members.len()).sum::<usize>().next_multiple_of(ROW_LEN);
+        let [x, y, z] = &mut self.axes;
+        let mut columns =
+            [x, y, z, &mut self.slots].map(|column| &mut make_room(column, room)[..room + LANES]);
+        self.spaces.clear();
+        let mut len = 0;
+        for cell in cells {
+            let (start, mut left) = (len, cell.members.len());
+            for eight @ Eight(blocks) in cell.members.blocks() {
+                let mask =
+                    [(inside(wide, eight, self.bounds) & !(u64::MAX << left.min(LANES))) as u8];
+                for (block, column) in blocks.iter().zip(&mut columns) {
+                    keep(wide, std::slice::from_ref(block), &mask, column, len);
+                }
+                (len, left) = (len + mask[0].count_ones() as usize, left.wrapping_sub(LANES));
+            }
+            match self.spaces.last_mut() {
+                Some((space, known)) if *space == cell.space => known.end = len,
+                _ => self.spaces.push((cell.space, start..len)),
+            }
+        }
+        self.len = len;
     }
 }
 
+/// A bit for each member that is within the corners.
 #[inline(always)]
-fn flagged(statuses: &[u32; ROW_LEN], flags: u32) -> u64 {
-    pack(&statuses.map(|status| u8::from(status & flags != 0)))
-}
-
-/// A bit for each of the `marks`, which are 0 or 1.
-#[inline(always)]
-pub(super) fn pack(marks: &[u8; ROW_LEN]) -> u64 {
-    // The product has the low bit of each byte in its top byte.
-    let gather = |eight: &[u8; 8]| {
-        (u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
+fn inside(wide: Option<Wide>, Eight([x, y, z, _]): &Eight, [low, high]: [[f32; 3]; 2]) -> u64 {
+    let axes: [[f32; LANES]; 3] = cast([*x, *y, *z]);
+    let Some(simd) = wide else {
+        let is_inside =
+            |lane: usize| (0..3).all(|axis| (low[axis]..=high[axis]).contains(&axes[axis][lane]));
+        return (0..LANES).fold(0, |mask, lane| mask | u64::from(is_inside(lane)) << lane);
     };
-    let eights = marks.as_chunks::<8>().0;
-    u64::from_le_bytes(std::array::from_fn(|block| gather(&eights[block])))
+    let mut mask = u64::MAX;
+    for axis in 0..3 {
+        let at = f32x8::simd_from(simd, axes[axis]);
+        mask &= (at.simd_ge(f32x8::splat(simd, low[axis]))
+            & at.simd_le(f32x8::splat(simd, high[axis])))
+        .to_bitmask();
+    }
+    mask
 }

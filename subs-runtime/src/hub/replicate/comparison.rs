@@ -16,7 +16,7 @@ use super::viewers::Scope;
 use crate::hub::world::{EntitySlot, Sight};
 use crate::stats::{EventStats, Traffic};
 use crate::util::columns::Block;
-use crate::util::simd::{Wide, prefetch_all};
+use crate::util::simd::{Wide, prefetch};
 use crate::util::{ROW_LEN, bit, set_bits};
 use crate::wire::record::Exit;
 use crate::wire::{ExitCause, SessionId};
@@ -49,8 +49,8 @@ pub(crate) struct Comparison {
     /// Listed entities that need nothing, as they will be held.
     pub(super) plain: Vec<EntitySlot>,
     pub(super) tracked: Vec<Tracked>,
-    /// Whether any plain holding was listed.
-    pub(super) has_lost_plain: bool,
+    /// The places of the plain holdings that were listed.
+    pub(super) vacated: Vec<u32>,
     pub(super) counters: Counters,
     // Room for a turn.
     pub(super) selected: Vec<Block>,
@@ -73,10 +73,16 @@ impl Comparison {
         self.counters.report(store, traffic, stats);
     }
 
-    /// Prepares for the sessions of one group.
+    /// Says where the next group of sessions looks. The present one's turns may still follow.
     #[inline(always)]
-    pub(crate) fn gather(&mut self, context: &Replication<'_>, scope: &Scope) {
-        self.candidates.gather(context, scope);
+    pub(crate) fn prepare(&mut self, wide: Option<Wide>, context: &Replication<'_>, scope: &Scope) {
+        self.candidates.prepare(wide, context, scope);
+    }
+
+    /// Moves on to that group.
+    #[inline(always)]
+    pub(crate) fn gather(&mut self, wide: Option<Wide>, context: &Replication<'_>) {
+        self.candidates.gather(wide, context);
     }
 
     /// Tells whether the session is due anything.
@@ -93,23 +99,29 @@ impl Comparison {
         self.exits.clear();
         self.plain.clear();
         self.tracked.clear();
-        self.has_lost_plain = false;
+        self.vacated.clear();
         let has_interest =
             holdings.takes_state && context.views.by_slot()[session.slot()].sight != Sight::None;
 
-        if self.masks.mark_held(&self.candidates, &holdings.plain) {
+        if self.masks.mark_held(wide, &self.candidates, &holdings.plain) {
             let position = self.candidates.positions();
-            let gone = holdings.plain.iter().filter(|&&slot| position(slot) >= self.candidates.len);
-            self.listed.extend(gone.map(|&slot| listing(slot, reason::OUT_OF_REACH)));
+            for (&slot, place) in holdings.plain.iter().zip(0..) {
+                if position(slot) >= self.candidates.len {
+                    self.listed.push(listing(slot, reason::OUT_OF_REACH));
+                    self.vacated.push(place);
+                }
+            }
         }
-        self.masks.mark_seen(wide, &self.candidates, context.views, session.slot());
+        if has_interest {
+            self.masks.mark_seen(wide, &self.candidates, context.views, session.slot());
+        }
         let all = if holdings.is_owed { u64::MAX } else { 0 };
         let mut any_updated = 0;
         for (index, word) in self.masks.words.iter().enumerate() {
             let (in_sight, irregular) = (word.in_sight(), self.candidates.irregular[index] | all);
             for position in set_bits(in_sight ^ word.held | in_sight & irregular) {
                 let slot = self.candidates.slot(index * ROW_LEN + position);
-                prefetch_all(wide, &context.store.records[slot as usize]);
+                prefetch(wide, &context.store.records[slot as usize]);
                 self.listed.push(listing(slot, reason::CANDIDATE));
             }
         }
@@ -205,29 +217,24 @@ impl Comparison {
             [is_seen, is_near, was_plain] =
                 [word.seen, word.near, word.held].map(|mask| mask & bit(position) != 0);
             word.held &= !bit(position);
+            self.vacated.extend(was_plain.then(|| self.masks.place_of(position)));
         }
-        self.has_lost_plain |= was_plain;
-        let (has, from) = match tracked.map(|place| &holdings.tracked[place as usize]) {
-            Some(tracked) => (tracked.has, tracked.lacks_from(tick)),
-            None if !was_plain => (0, tick),
-            None => (
-                record.public_before(tick),
-                if holdings.is_owed { holdings.owed_from } else { tick },
-            ),
-        };
-
-        let is_in_sight = is_seen || has != 0 && is_near;
-        let is_known = (is_in_sight || has_reason(reason::KNOWN)) && !status.has_any(Status::ENDED);
+        let tracked = tracked.map(|place| &holdings.tracked[place as usize]);
+        let is_held = was_plain || tracked.is_some_and(|tracked| tracked.has != 0);
+        let is_in_sight = is_seen || is_held && is_near;
+        let is_ended = status.has_any(Status::ENDED);
+        let is_known = (is_in_sight || has_reason(reason::KNOWN)) && !is_ended;
         let should = if is_known { routed(context, session, slot) } else { 0 };
         if should == 0 {
-            let cause = if status.has_any(Status::ENDED) {
-                ExitCause::Despawned
-            } else {
-                ExitCause::OutOfView
-            };
-            self.exits.extend((has != 0).then(|| Exit::new(record.net_id, cause)));
-            return;
+            let cause = if is_ended { ExitCause::Despawned } else { ExitCause::OutOfView };
+            return self.exits.extend(is_held.then(|| Exit::new(record.net_id, cause)));
         }
+        let (has, from) = match tracked {
+            Some(tracked) => (tracked.has, tracked.lacks_from(tick)),
+            None if !was_plain => (0, tick),
+            None if holdings.is_owed => (record.public_before(tick), holdings.owed_from),
+            None => (record.public_before(tick), tick),
+        };
         let needs = should & (!has | record.mask(|state| state.changed_at >= from));
         let is_plain = is_in_sight && should == record.public();
         if needs != 0 || has != should {
@@ -262,10 +269,9 @@ fn routed(context: &Replication<'_>, session: SessionId, slot: EntitySlot) -> St
             && match state.audience {
                 Audience::Known => true,
                 Audience::Owner => record.is_owned_by(session.slot()),
-                Audience::Group => state
-                    .group
-                    .as_ref()
-                    .is_some_and(|group| context.groups.keeps_member(group, session)),
+                Audience::Group => {
+                    context.groups.keeps_member(context.store.group_of(slot, state), session)
+                }
             }
     })
 }

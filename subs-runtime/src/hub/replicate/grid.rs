@@ -7,9 +7,12 @@ use std::array::from_fn;
 
 use rustc_hash::FxHashMap;
 
+use super::members::{Member, Members};
 use crate::hub::world::{EntitySlot, Place};
 use crate::schema::SpaceId;
+use crate::util::columns::LANES;
 use crate::util::growth;
+use crate::util::simd::{Wide, prefetch, prefetch_all};
 
 /// The cell of the entities that have no position.
 const UNPLACED: u32 = 0;
@@ -21,25 +24,20 @@ const MIN_WIDTH: f32 = 1e-3;
 /// A cell's numbers along x, y and z.
 pub(super) type Coordinates = [u32; 3];
 
-/// The cells of one space from `low` to `high`, inclusive.
+/// The points of one space from `low` to `high`, inclusive.
 #[derive(Clone, Copy)]
-pub(super) struct CellBox {
+pub(super) struct Bounds {
     pub space: SpaceId,
-    pub low: Coordinates,
-    pub high: Coordinates,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Member {
-    pub at: [f32; 3],
-    pub slot: EntitySlot,
+    pub low: [f32; 3],
+    pub high: [f32; 3],
 }
 
 #[derive(Default)]
+#[repr(align(64))]
 pub(super) struct Cell {
     pub space: SpaceId,
     coordinates: Coordinates,
-    pub members: Vec<Member>,
+    pub members: Members,
 }
 
 #[derive(Clone, Copy)]
@@ -98,7 +96,7 @@ impl Grid {
         if self.waste > self.locations.len() as f32 {
             let old = std::mem::replace(self, Self::with_width(best_width));
             for (cell, index) in old.cells.iter().zip(0..) {
-                for &Member { at, slot } in &cell.members {
+                for Member { at, slot } in (0..cell.members.len()).map(|at| cell.members.get(at)) {
                     self.put(slot, (index != UNPLACED).then_some(Place { space: cell.space, at }));
                 }
             }
@@ -113,15 +111,14 @@ impl Grid {
     }
 
     /// Files an entity at `place`, or nowhere, or moves it there.
-    #[inline]
+    #[inline(always)]
     pub(super) fn put(&mut self, slot: EntitySlot, place: Option<Place>) {
         let key = place.map(|place| (place.space, self.coordinates(place.at)));
         let at = place.unwrap_or_default().at;
         if let Some(&Some(Location { cell: index, member })) = self.locations.get(slot as usize) {
             let cell = &mut self.cells[index as usize];
             if key == (index != UNPLACED).then_some((cell.space, cell.coordinates)) {
-                cell.members[member as usize].at = at;
-                return;
+                return cell.members.set(member as usize, Member { at, slot });
             }
             self.remove(slot);
         }
@@ -130,6 +127,22 @@ impl Grid {
         let location = Location { cell, member: members.len() as u32 };
         members.push(Member { at, slot });
         growth::at_least(&mut self.locations, slot as usize + 1)[slot as usize] = Some(location);
+    }
+
+    /// Fetches what `put` will read, for three entities that come ever sooner. Each step needs the
+    /// one before, and a wait for memory takes longer than a whole `put`.
+    #[inline(always)]
+    pub(super) fn fetch(&self, wide: Option<Wide>, [far, near, next]: [EntitySlot; 3]) {
+        let location = |slot: EntitySlot| self.locations.get(slot as usize);
+        if let Some(location) = location(far) {
+            prefetch(wide, location);
+        }
+        if let Some(Some(location)) = location(near) {
+            prefetch(wide, self.cell(location.cell));
+        }
+        if let Some(&Some(Location { cell, member })) = location(next) {
+            prefetch_all(wide, &self.cell(cell).members.blocks()[member as usize / LANES]);
+        }
     }
 
     fn open(&mut self, (space, coordinates): (SpaceId, Coordinates)) -> u32 {
@@ -151,11 +164,10 @@ impl Grid {
             return;
         };
         let cell = &mut self.cells[location.cell as usize];
-        cell.members.swap_remove(location.member as usize);
-        if let Some(moved) = cell.members.get(location.member as usize) {
+        if let Some(moved) = cell.members.swap_remove(location.member as usize) {
             self.locations[moved.slot as usize] = Some(location);
         }
-        if cell.members.is_empty() && location.cell != UNPLACED {
+        if cell.members.len() == 0 && location.cell != UNPLACED {
             self.by_key.remove(&(cell.space, cell.coordinates));
             self.spare.push(location.cell);
         }
@@ -165,7 +177,7 @@ impl Grid {
     pub(super) fn place_of(&self, slot: EntitySlot) -> Option<Place> {
         let location = self.locations.get(slot as usize)?.filter(|at| at.cell != UNPLACED)?;
         let cell = &self.cells[location.cell as usize];
-        Some(Place { space: cell.space, at: cell.members[location.member as usize].at })
+        Some(Place { space: cell.space, at: cell.members.get(location.member as usize).at })
     }
 
     #[inline]
@@ -179,9 +191,10 @@ impl Grid {
     }
 
     /// Adds to `found` the occupied cells of the box, in the order that `sort` gives.
-    pub(super) fn find(&self, within: &CellBox, found: &mut Vec<u32>) {
-        let low: Coordinates = from_fn(|axis| within.low[axis].max(self.low[axis]));
-        let high: Coordinates = from_fn(|axis| within.high[axis].min(self.high[axis]));
+    pub(super) fn find(&self, within: &Bounds, found: &mut Vec<u32>) {
+        let (low, high) = (self.coordinates(within.low), self.coordinates(within.high));
+        let low: Coordinates = from_fn(|axis| low[axis].max(self.low[axis]));
+        let high: Coordinates = from_fn(|axis| high[axis].min(self.high[axis]));
         if (0..3).any(|axis| low[axis] > high[axis]) {
             return;
         }
@@ -189,7 +202,7 @@ impl Grid {
         if volume > 27f32.max(self.cells.len() as f32) {
             let is_inside = |cell: &Cell| {
                 cell.space == within.space
-                    && !cell.members.is_empty()
+                    && cell.members.len() > 0
                     && (0..3).all(|axis| (low[axis]..=high[axis]).contains(&cell.coordinates[axis]))
             };
             found.extend((1..self.cells.len() as u32).filter(|&index| is_inside(self.cell(index))));

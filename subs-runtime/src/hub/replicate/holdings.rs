@@ -6,6 +6,8 @@ use super::record::StateMask;
 use super::store::{Status, Store};
 use crate::hub::world::{Entity, EntitySlot};
 use crate::stats::Traffic;
+use crate::util::growth;
+use crate::util::simd::{Wide, prefetch};
 use crate::wire::ExitCause;
 use crate::wire::record::Exit;
 
@@ -94,6 +96,13 @@ impl Holdings {
         &self.plain
     }
 
+    #[inline(always)]
+    pub(crate) fn fetch_tracked(&self, wide: Option<Wide>) {
+        if let Some(first) = self.tracked.first() {
+            prefetch(wide, first);
+        }
+    }
+
     pub(crate) fn traffic(&self) -> Traffic {
         self.sent.traffic()
     }
@@ -104,6 +113,21 @@ impl Holdings {
                 || self.tracked.iter().any(|tracked| tracked.slot == slot && tracked.has != 0)
                 || self.exits.iter().any(|(_, exit)| exit.net_id() == entity.net_id.get())
         })
+    }
+
+    /// Takes the plain holdings at the `vacated` places away, and adds others.
+    #[inline(always)]
+    pub(super) fn replace_plain(&mut self, vacated: &mut Vec<u32>, added: &mut Vec<EntitySlot>) {
+        while !added.is_empty()
+            && let Some(place) = vacated.pop()
+        {
+            self.plain[place as usize] = added.swap_remove(added.len() - 1);
+        }
+        vacated.sort_unstable();
+        vacated.iter().rev().for_each(|&place| _ = self.plain.swap_remove(place as usize));
+        let len = self.plain.len() + added.len();
+        growth::reserve(&mut self.plain, len);
+        added.iter().for_each(|&slot| self.plain.push(slot));
     }
 
     /// Passes a tick with no frame, and notes what a later one could no longer find out.
@@ -125,7 +149,7 @@ impl Holdings {
         self.exits.extend(ended.filter(|tracked| tracked.has != 0).map(|tracked| {
             (tick, Exit::new(store.records[tracked.slot as usize].net_id, ExitCause::Despawned))
         }));
-        // The order of `plain` depends on the shard, and no frame may.
+        // No frame depends on the order of `plain`.
         self.exits.make_contiguous()[earlier_exits..].sort_unstable_by_key(|(_, exit)| exit.0);
     }
 }

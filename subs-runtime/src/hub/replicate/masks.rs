@@ -6,9 +6,9 @@ use bytemuck::cast;
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 
-use super::candidates::{BLOCKS_PER_WORD, Candidates, pack};
+use super::candidates::{BLOCKS_PER_WORD, Candidates};
 use crate::hub::world::{EntitySlot, Sight, View, Views, distance_squared};
-use crate::util::columns::{Block, LANES, keep, make_room};
+use crate::util::columns::{Block, LANES, above, keep, make_room};
 use crate::util::simd::Wide;
 use crate::util::{ROW_LEN, growth};
 
@@ -33,8 +33,11 @@ impl Word {
 #[derive(Default)]
 pub(super) struct Masks {
     pub words: Vec<Word>,
-    /// A byte for each candidate, and one for all other entities. They are 0 between uses.
-    marks: Vec<u8>,
+    /// For each candidate, and one for all other entities: if it is above `floor`, that plus one
+    /// plus its place among the plain holdings. Raising `floor` forgets them all.
+    marks: Vec<u32>,
+    floor: u32,
+    highest: u32,
 }
 
 /// The bits of word `word` that are in `range`.
@@ -49,24 +52,43 @@ fn bits_in(range: &Range<usize>, word: usize) -> u64 {
 impl Masks {
     /// Starts afresh, with what is `held`. Tells whether some of that is not among the candidates.
     #[inline(always)]
-    pub(super) fn mark_held(&mut self, candidates: &Candidates, held: &[EntitySlot]) -> bool {
+    pub(super) fn mark_held(
+        &mut self,
+        wide: Option<Wide>,
+        candidates: &Candidates,
+        held: &[EntitySlot],
+    ) -> bool {
+        if self.highest.checked_add(held.len() as u32 + 1).is_none() {
+            self.marks.fill(0);
+            self.highest = 0;
+        }
+        (self.floor, self.highest) = (self.highest, self.highest + held.len() as u32);
         let other = candidates.words() * ROW_LEN;
         let marks = &mut growth::at_least(&mut self.marks, other + 1)[..=other];
-        let position = candidates.positions();
-        for &slot in held {
-            marks[position(slot).min(other)] = 1;
+        let (position, mut mark) = (candidates.positions(), self.floor);
+        let (fours, rest) = held.as_chunks::<4>();
+        for four in fours {
+            for position in four.map(&position) {
+                mark += 1;
+                marks[position.min(other)] = mark;
+            }
+        }
+        for &slot in rest {
+            mark += 1;
+            marks[position(slot).min(other)] = mark;
         }
         self.words.clear();
-        self.words.extend(
-            marks
-                .as_chunks::<ROW_LEN>()
-                .0
-                .iter()
-                .map(|marks| Word { held: pack(marks), ..Word::default() }),
-        );
-        let has_others = marks[other] == 1;
-        marks.fill(0);
-        has_others
+        for marks in marks.as_chunks::<ROW_LEN>().0 {
+            self.words
+                .push(Word { held: above(wide, marks, u32::MAX, self.floor), ..Word::default() });
+        }
+        marks[other] > self.floor
+    }
+
+    /// Where a candidate that is held lies among the plain holdings.
+    #[inline(always)]
+    pub(super) fn place_of(&self, position: usize) -> u32 {
+        self.marks[position] - self.floor - 1
     }
 
     /// Adds what the session in `slot` sees.

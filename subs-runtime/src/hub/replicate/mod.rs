@@ -12,6 +12,7 @@ mod grid;
 mod holdings;
 mod item;
 mod masks;
+mod members;
 mod raw;
 mod record;
 mod store;

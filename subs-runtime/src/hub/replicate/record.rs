@@ -1,9 +1,11 @@
 //! One entity's states, as they go on the wire.
 
+use std::num::NonZeroU32;
+
 use smallvec::SmallVec;
 
 use crate::codec::varint;
-use crate::schema::{GroupKey, Route};
+use crate::schema::Route;
 use crate::util::set_bits;
 use crate::wire::record::PartHead;
 
@@ -13,11 +15,8 @@ pub(super) type StateMask = u64;
 pub(super) struct StoredState {
     /// Its fields, with their net ids.
     pub bytes: SmallVec<[u8; 16]>,
-    pub group: Option<Box<GroupKey>>,
     /// The last tick in which it was set to other bytes, or unset.
     pub changed_at: u64,
-    /// The last tick in which it was written at all.
-    pub written_at: u64,
     /// Its position in its set, and its tag.
     pub kind: u16,
     pub tag: u16,
@@ -25,6 +24,8 @@ pub(super) struct StoredState {
     pub is_set: bool,
     /// What `is_set` was before the tick `changed_at`.
     pub was_set: bool,
+    /// Whether this tick's last write has been taken in, while the store does that.
+    pub is_written: bool,
 }
 
 /// A state's route.
@@ -46,14 +47,37 @@ impl Audience {
     }
 }
 
+/// An entity's place among those that a session owns.
+#[derive(Clone, Copy)]
+pub(super) struct Ownership {
+    /// One more than the session's slot.
+    session: NonZeroU32,
+    pub place: u32,
+}
+
+impl Ownership {
+    #[inline]
+    pub(super) fn new(session_slot: usize, place: u32) -> Self {
+        Self { session: NonZeroU32::MIN.saturating_add(session_slot as u32), place }
+    }
+
+    #[inline]
+    pub(super) fn session_slot(self) -> usize {
+        self.session.get() as usize - 1
+    }
+}
+
+/// With one small state, it is one cache line.
 #[derive(Default)]
+#[repr(align(64))]
 pub(super) struct Record {
     pub net_id: u64,
-    /// The slot of its owner's session, and its own place among what that owns.
-    pub owner: Option<(u32, u32)>,
+    pub owner: Option<Ownership>,
     /// A state keeps its position for as long as the entity lives, even while it is unset.
     pub states: SmallVec<[StoredState; 1]>,
 }
+
+const _: () = assert!(size_of::<Record>() == 64);
 
 impl Record {
     #[inline]
@@ -78,7 +102,7 @@ impl Record {
 
     #[inline]
     pub(super) fn is_owned_by(&self, session_slot: usize) -> bool {
-        self.owner.is_some_and(|(owner, _)| owner as usize == session_slot)
+        self.owner.is_some_and(|owner| owner.session_slot() == session_slot)
     }
 
     /// How many bytes `write` would append.

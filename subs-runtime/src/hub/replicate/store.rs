@@ -1,22 +1,23 @@
 //! Every entity's states, each encoded once, and what happened to them in this tick.
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::grid::Grid;
-use super::record::{Audience, Record, StoredState};
+use super::record::{Audience, Ownership, Record, StoredState};
 use crate::hub::emit::{StateWrite, StateWrites};
 use crate::hub::log::{INLINE_LEN, TickEvents};
 use crate::hub::route::reach;
-use crate::hub::world::{Entities, Entity, EntitySlot, Views};
-use crate::schema::Descriptor;
+use crate::hub::world::{Entities, EntitySlot, Place, Views};
+use crate::schema::{Descriptor, GroupKey};
 use crate::stats::{DropCause, Metrics};
 use crate::util::growth;
-use crate::util::simd::{Wide, prefetch_all};
+use crate::util::simd::{Wide, prefetch, prefetch_all};
 use crate::wire::record::MAX_PARTS;
 use crate::wire::{SessionId, fill_holes};
 
-/// How many writes ahead a record is brought into the cache.
-const FETCH_AHEAD: usize = 8;
+/// How many entities apart the steps are by which their data is brought into the cache.
+const FETCH_STEP: usize = 8;
 
 /// What a comparison needs to know of every entity in reach, in four bytes.
 #[derive(Clone, Copy, Default)]
@@ -45,6 +46,15 @@ pub(super) struct UpdatePart {
     pub len: u32,
 }
 
+/// An entity that changed in this tick, as the world has it.
+struct Changed {
+    slot: EntitySlot,
+    net_id: u64,
+    owner: Option<SessionId>,
+    place: Option<Place>,
+    is_hidden: bool,
+}
+
 pub(crate) struct Store {
     /// The tag and the route of each member of the set.
     kinds: Vec<(u16, Audience)>,
@@ -52,6 +62,8 @@ pub(crate) struct Store {
     pub(super) records: Vec<Record>,
     pub(super) statuses: Vec<Status>,
     pub(super) grid: Grid,
+    /// The group of each state that is routed to one, by its entity and kind.
+    groups: FxHashMap<(EntitySlot, u16), GroupKey>,
     /// By session slot.
     owned: Vec<SmallVec<[EntitySlot; 4]>>,
     /// For each entity whose public states changed in this tick, a record of just those: what a
@@ -63,8 +75,10 @@ pub(crate) struct Store {
     /// The slots whose status says something of this tick.
     flagged: Vec<EntitySlot>,
     pub(super) any_reshaped: bool,
-    /// Room to put one state or record together.
+    changed: Vec<Changed>,
+    /// Room to put one state together, and then all the updates, with their lengths.
     finished: Vec<u8>,
+    update_lens: Vec<usize>,
 }
 
 impl Store {
@@ -77,17 +91,21 @@ impl Store {
             records: Vec::new(),
             statuses: Vec::new(),
             grid: Grid::new(),
+            groups: FxHashMap::default(),
             owned: Vec::new(),
             updates: TickEvents::default(),
             update_parts: Vec::new(),
             only_kind: None,
             flagged: Vec::new(),
             any_reshaped: false,
+            changed: Vec::new(),
             finished: Vec::new(),
+            update_lens: Vec::new(),
         }
     }
 
     /// Takes in the tick's `writes`, of which the last for each state wins.
+    #[inline(always)]
     pub(crate) fn write(
         &mut self,
         wide: Option<Wide>,
@@ -102,8 +120,9 @@ impl Store {
         }
         for (place, &StateWrite { entity, kind, value }) in writes.writes.iter().enumerate().rev() {
             let ahead =
-                &self.records[writes.writes[place.saturating_sub(FETCH_AHEAD)].entity as usize];
-            prefetch_all(wide, ahead);
+                |steps: usize| writes.writes[place.saturating_sub(steps * FETCH_STEP)].entity;
+            prefetch(wide, &self.records[ahead(2) as usize]);
+            self.fetch_states(wide, ahead(1));
             let (record, (tag, audience)) =
                 (&mut self.records[entity as usize], self.kinds[kind as usize]);
             let Some(state) = find_or_add(record, kind as u16, tag, audience) else {
@@ -112,12 +131,12 @@ impl Store {
                 }
                 continue;
             };
-            if std::mem::replace(&mut state.written_at, tick) == tick {
+            if std::mem::replace(&mut state.is_written, true) {
                 continue;
             }
             let bytes = value.map(|value| {
                 if let Some(group) = value.group.map(|group| writes.groups[group as usize]) {
-                    **state.group.get_or_insert_with(|| Box::new(group)) = group;
+                    self.groups.insert((entity, state.kind), group);
                 }
                 if value.holes.len == 0 {
                     return &writes.bytes[value.bytes.range()];
@@ -132,16 +151,52 @@ impl Store {
                 (state.changed_at, state.was_set, state.is_set) =
                     (tick, state.is_set, bytes.is_some());
                 let bytes = bytes.unwrap_or_default();
-                state.bytes.resize(bytes.len(), 0);
+                if state.bytes.len() != bytes.len() {
+                    state.bytes.resize(bytes.len(), 0);
+                }
                 state.bytes.copy_from_slice(bytes);
             }
         }
     }
 
     /// Brings the grid, the owners and the statuses up to date with the world. Call it after `write`.
-    pub(crate) fn follow(&mut self, tick: u64, entities: &mut Entities, views: &Views) {
+    #[inline(always)]
+    pub(crate) fn follow(
+        &mut self,
+        wide: Option<Wide>,
+        tick: u64,
+        entities: &mut Entities,
+        views: &Views,
+    ) {
         self.tune_grid(views);
-        entities.drain_changed(|slot, entity| self.follow_entity(tick, slot, entity, views));
+        let mut changed = std::mem::take(&mut self.changed);
+        entities.drain_changed(
+            wide,
+            #[inline(always)]
+            |slot, entity| {
+                let (net_id, place) = (entity.net_id.get(), entity.place());
+                changed.push(Changed {
+                    slot,
+                    net_id,
+                    owner: entity.owner,
+                    place,
+                    is_hidden: entity.is_hidden,
+                });
+            },
+        );
+        self.finished.clear();
+        for (index, entity) in changed.iter().enumerate() {
+            let ahead = [3, 2, 1]
+                .map(|steps| changed[(index + steps * FETCH_STEP).min(changed.len() - 1)].slot);
+            self.grid.fetch(wide, ahead);
+            prefetch(wide, &self.records[ahead[1] as usize]);
+            prefetch(wide, &self.statuses[ahead[1] as usize]);
+            self.fetch_states(wide, ahead[2]);
+            self.follow_entity(tick, entity, views);
+        }
+        changed.clear();
+        self.changed = changed;
+        self.log_updates();
         for &slot in entities.ended_slots() {
             self.grid.remove(slot);
             self.set_owner(slot, None);
@@ -174,15 +229,19 @@ impl Store {
         }
     }
 
-    #[inline]
-    fn follow_entity(&mut self, tick: u64, slot: EntitySlot, entity: &Entity, views: &Views) {
-        let owner = entity.owner.filter(|&owner| views.contains(owner));
-        self.set_owner(slot, owner.map(|owner| owner.slot() as u32));
+    #[inline(always)]
+    fn follow_entity(&mut self, tick: u64, entity: &Changed, views: &Views) {
+        let (slot, owner) = (entity.slot, entity.owner.filter(|&owner| views.contains(owner)));
+        let owner = owner.map(|owner| owner.slot());
+        if self.records[slot as usize].owner.map(Ownership::session_slot) != owner {
+            self.set_owner(slot, owner);
+        }
         let record = &mut self.records[slot as usize];
-        record.net_id = entity.net_id.get();
+        record.net_id = entity.net_id;
 
         let (mut flags, mut changed, mut is_visible) = (0, 0, false);
-        for (at, state) in record.states.iter().enumerate() {
+        for (at, state) in record.states.iter_mut().enumerate() {
+            state.is_written = false;
             is_visible |= state.is_set && state.audience != Audience::Owner;
             match state.audience {
                 Audience::Known if state.changed_at != tick => {}
@@ -194,7 +253,7 @@ impl Store {
             }
         }
         if is_visible && !entity.is_hidden {
-            self.grid.put(slot, entity.place());
+            self.grid.put(slot, entity.place);
             if changed != 0 && flags & (Status::RESHAPED | Status::HAS_GROUP_STATE) == 0 {
                 flags |= self.add_update(slot, changed);
             }
@@ -205,22 +264,32 @@ impl Store {
     }
 
     /// Gives the flags that say where it is.
-    #[inline]
+    #[inline(always)]
     fn add_update(&mut self, slot: EntitySlot, changed: u64) -> u32 {
-        let update = self.updates.len() as u32;
-        self.finished.clear();
+        let (update, start) = (self.update_lens.len() as u32, self.finished.len());
         self.records[slot as usize].write(changed, 0, &mut self.finished, |kind, len| {
             self.update_parts.push(UpdatePart { update, kind: kind as u32, len: len as u32 });
         });
-        let len = self.finished.len();
-        if update > Status::UPDATE || !self.updates.has_room(len) {
-            self.update_parts.retain(|part| part.update != update);
+        if update > Status::UPDATE || !self.updates.has_room(self.finished.len() + update as usize)
+        {
+            self.update_parts.truncate(self.update_parts.len() - changed.count_ones() as usize);
+            self.finished.truncate(start);
             // Each session then finds the change for itself.
             return Status::RESHAPED;
         }
-        self.finished.extend_from_slice(&[0; INLINE_LEN]);
-        self.updates.push(0, &self.finished, len);
+        self.update_lens.push(self.finished.len() - start);
         Status::UPDATED | update
+    }
+
+    /// A pass of its own, since reading bytes that were just written one by one would stall.
+    #[inline(always)]
+    fn log_updates(&mut self) {
+        self.finished.extend_from_slice(&[0; INLINE_LEN]);
+        let mut rest = &self.finished[..];
+        for len in self.update_lens.drain(..) {
+            self.updates.push(0, rest, len);
+            rest = &rest[len..];
+        }
     }
 
     #[inline]
@@ -232,24 +301,50 @@ impl Store {
         }
     }
 
-    #[inline]
-    fn set_owner(&mut self, slot: EntitySlot, owner: Option<u32>) {
-        let earlier = self.records[slot as usize].owner;
-        if earlier.map(|(owner, _)| owner) == owner {
-            return;
-        }
-        if let Some((earlier, place)) = earlier {
-            let owned = &mut self.owned[earlier as usize];
-            owned.swap_remove(place as usize);
-            if let Some(&moved) = owned.get(place as usize) {
-                self.records[moved as usize].owner = Some((earlier, place));
+    fn set_owner(&mut self, slot: EntitySlot, owner: Option<usize>) {
+        if let Some(earlier) = self.records[slot as usize].owner {
+            let owned = &mut self.owned[earlier.session_slot()];
+            owned.swap_remove(earlier.place as usize);
+            if let Some(&moved) = owned.get(earlier.place as usize) {
+                self.records[moved as usize].owner = Some(earlier);
             }
         }
         self.records[slot as usize].owner = owner.map(|owner| {
-            let owned = &mut growth::at_least(&mut self.owned, owner as usize + 1)[owner as usize];
+            let owned = &mut growth::at_least(&mut self.owned, owner + 1)[owner];
             owned.push(slot);
-            (owner, owned.len() as u32 - 1)
+            Ownership::new(owner, owned.len() as u32 - 1)
         });
+    }
+
+    /// The group of a state of `slot` that is set, and routed to one.
+    #[inline]
+    pub(super) fn group_of(&self, slot: EntitySlot, state: &StoredState) -> &GroupKey {
+        &self.groups[&(slot, state.kind)]
+    }
+
+    /// Fetches the states of a record that is in the cache, where they lie apart from it.
+    #[inline(always)]
+    pub(super) fn fetch_states(&self, wide: Option<Wide>, slot: EntitySlot) {
+        let states = &self.records[slot as usize].states;
+        if states.spilled() {
+            for state in states.iter().take(4) {
+                prefetch_all(wide, state);
+            }
+        }
+    }
+
+    /// Fetches what sessions own, for three that come ever sooner.
+    #[inline(always)]
+    pub(crate) fn fetch_owned(&self, wide: Option<Wide>, [far, near, next]: [usize; 3]) {
+        if let Some(owned) = self.owned.get(far) {
+            prefetch_all(wide, owned);
+        }
+        if let Some(&slot) = self.owned_by(near).first() {
+            prefetch(wide, &self.records[slot as usize]);
+        }
+        if let Some(&slot) = self.owned_by(next).first() {
+            self.fetch_states(wide, slot);
+        }
     }
 
     #[inline]
@@ -267,7 +362,11 @@ impl Store {
         for slot in self.flagged.drain(..) {
             let status = &mut self.statuses[slot as usize];
             if status.has_any(Status::ENDED) {
-                self.records[slot as usize].states.clear();
+                for state in self.records[slot as usize].states.drain(..) {
+                    if state.audience == Audience::Group {
+                        self.groups.remove(&(slot, state.kind));
+                    }
+                }
             }
             status.0 &= Status::HAS_GROUP_STATE | Status::HAS_OWNER_STATE;
         }
@@ -288,18 +387,16 @@ fn find_or_add(
     let states = &mut record.states;
     let at = states.iter().position(|state| state.kind == kind).unwrap_or(states.len());
     if at == states.len() && at < MAX_PARTS {
-        // Tick 0 may be the present one, and no tick is this.
-        let (bytes, never) = (SmallVec::new(), u64::MAX);
         states.push(StoredState {
-            bytes,
-            group: None,
-            changed_at: never,
-            written_at: never,
+            bytes: SmallVec::new(),
+            // Tick 0 may be the present one, and no tick is this.
+            changed_at: u64::MAX,
             kind,
             tag,
             audience,
             is_set: false,
             was_set: false,
+            is_written: false,
         });
     }
     states.get_mut(at)

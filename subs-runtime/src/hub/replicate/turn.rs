@@ -8,7 +8,6 @@ use super::item::Item;
 use crate::codec::varint;
 use crate::hub::log::TickEvents;
 use crate::hub::world::Sight;
-use crate::util::growth;
 use crate::util::simd::Wide;
 use crate::wire::SessionId;
 use crate::wire::block::HEADER_LEN;
@@ -189,9 +188,7 @@ impl<'a> StateTurn<'a> {
     /// Makes the holdings what the client has once it gets the items that are sent.
     #[inline(always)]
     fn commit(&mut self) {
-        let Comparison {
-            masks, candidates, items, plain, tracked, selected, has_lost_plain, ..
-        } = &mut *self.comparison;
+        let Comparison { items, plain, tracked, vacated, .. } = &mut *self.comparison;
         for &Item { slot, has, should, from, is_plain, is_sent, .. } in &*items {
             match (is_sent, is_plain) {
                 (true, true) => plain.push(slot),
@@ -200,17 +197,10 @@ impl<'a> StateTurn<'a> {
             }
         }
         let holdings = &mut *self.holdings;
-        let mut kept: &[u32] = &[];
-        if *has_lost_plain {
-            kept = masks.select(self.wide, &candidates.slots, |_, word| word.held, selected);
-            holdings.plain.clear();
+        holdings.replace_plain(vacated, plain);
+        if !(tracked.is_empty() && holdings.tracked.is_empty()) {
+            holdings.tracked.clone_from(tracked);
         }
-        let len = holdings.plain.len() + kept.len() + plain.len();
-        growth::reserve(&mut holdings.plain, len);
-        holdings.plain.extend_from_slice(kept);
-        holdings.plain.extend_from_slice(plain);
-        holdings.tracked.clear();
-        holdings.tracked.extend_from_slice(tracked);
         holdings.is_owed = false;
     }
 

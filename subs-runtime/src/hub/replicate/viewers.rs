@@ -1,16 +1,19 @@
 //! Puts a shard's sessions in groups that can share their candidates, neighbours one after another.
 
 use std::array::from_fn;
+use std::ops::Range;
 
 use super::context::Replication;
-use super::grid::{CellBox, Coordinates, Grid};
-use super::holdings::Holdings;
+use super::grid::{Bounds, Coordinates};
 use crate::hub::route::reach;
 use crate::hub::world::{Sight, View};
 use crate::schema::SpaceId;
+use crate::util::simd::{Wide, prefetch};
 
 /// A session's position in its shard takes this many bits of a sort key.
 const INDEX_BITS: u32 = 24;
+/// How many places ahead a view is brought into the cache.
+const FETCH_AHEAD: usize = 12;
 
 /// Where some sessions look.
 #[derive(Clone, Copy)]
@@ -20,7 +23,7 @@ pub(crate) struct Scope(pub(super) ScopeKind);
 pub(super) enum ScopeKind {
     Nowhere,
     World,
-    Cells(CellBox),
+    Within(Bounds),
     /// The viewpoints of the one session in this slot.
     Viewpoints(usize),
 }
@@ -41,6 +44,7 @@ enum Key {
 
 impl Key {
     /// Equal keys have equal ranks, and near ones have near ranks. A collision only splits a group.
+    #[inline]
     fn rank(self) -> u64 {
         match self {
             Self::Nowhere => 0,
@@ -57,12 +61,32 @@ impl Key {
     }
 }
 
-/// The cells in which an entity may be that `view` sees, or keeps by its `margin`.
+/// Where an entity may be that `view` sees, or keeps by its `margin`.
 #[inline]
-pub(super) fn cells_of(grid: &Grid, view: &View, margin: f32) -> CellBox {
+pub(super) fn bounds_of(view: &View, margin: f32) -> Bounds {
     let reach = reach(view.radius + margin);
-    let corner = |offset: f32| grid.coordinates(view.at.map(|at| at + offset));
-    CellBox { space: view.space, low: corner(-reach), high: corner(reach) }
+    let corner = |offset: f32| view.at.map(|at| at + offset);
+    Bounds { space: view.space, low: corner(-reach), high: corner(reach) }
+}
+
+/// The key of the session in `slot`, and where it looks.
+#[inline(always)]
+fn classify(context: &Replication<'_>, slot: usize) -> (Key, ScopeKind) {
+    let (grid, view) = (&context.store.grid, &context.views.by_slot()[slot]);
+    let (margin, further) = context.views.extras(slot);
+    match view.sight {
+        Sight::World => (Key::World, ScopeKind::World),
+        _ if !further.is_empty() => (Key::Alone(slot), ScopeKind::Viewpoints(slot)),
+        _ if view.has_viewpoint() => {
+            let scale = (((view.radius + margin) / grid.width()) as u32).max(1).ilog2();
+            let at = grid.coordinates(view.at).map(|cell| cell >> scale);
+            (
+                Key::Square { space: view.space, scale, at },
+                ScopeKind::Within(bounds_of(view, margin)),
+            )
+        }
+        _ => (Key::Nowhere, ScopeKind::Nowhere),
+    }
 }
 
 #[derive(Default)]
@@ -75,33 +99,22 @@ pub(crate) struct ViewerGroups {
 }
 
 impl ViewerGroups {
-    /// Takes every session of the shard whose slots start at `first`.
+    /// Takes every session of the shard that has these `slots`.
+    #[inline(always)]
     pub(crate) fn arrange(
         &mut self,
+        wide: Option<Wide>,
         context: &Replication<'_>,
-        first: usize,
-        holdings: &[Holdings],
+        slots: Range<usize>,
     ) {
-        let (grid, views) =
-            (&context.store.grid, &context.views.by_slot()[first..][..holdings.len()]);
-        let key_of = |index: usize| {
-            let (view, (margin, further)) = (&views[index], context.views.extras(first + index));
-            match view.sight {
-                _ if !holdings[index].takes_state => Key::Nowhere,
-                Sight::World => Key::World,
-                _ if !further.is_empty() => Key::Alone(first + index),
-                _ if view.has_viewpoint() => {
-                    let scale = (((view.radius + margin) / grid.width()) as u32).max(1).ilog2();
-                    let at = grid.coordinates(view.at).map(|cell| cell >> scale);
-                    Key::Square { space: view.space, scale, at }
-                }
-                _ => Key::Nowhere,
-            }
-        };
+        let (first, views) = (slots.start, &context.views.by_slot()[slots]);
         self.ranked.clear();
-        let occupied =
-            (0..views.len()).filter(|&index| views[index].session(first + index).is_some());
-        self.ranked.extend(occupied.map(|index| key_of(index).rank() << INDEX_BITS | index as u64));
+        for (index, view) in views.iter().enumerate() {
+            if view.session(first + index).is_some() {
+                self.ranked
+                    .push(classify(context, first + index).0.rank() << INDEX_BITS | index as u64);
+            }
+        }
         self.ranked.sort_unstable();
         self.order.clear();
         self.order
@@ -110,21 +123,14 @@ impl ViewerGroups {
         self.groups.clear();
         let mut last_key = None;
         for (place, index) in self.order.iter().map(|&index| index as usize).enumerate() {
-            let key = key_of(index);
-            let scope = match key {
-                Key::Nowhere => ScopeKind::Nowhere,
-                Key::World => ScopeKind::World,
-                Key::Alone(slot) => ScopeKind::Viewpoints(slot),
-                Key::Square { .. } => ScopeKind::Cells(cells_of(
-                    grid,
-                    &views[index],
-                    context.views.extras(first + index).0,
-                )),
-            };
+            if let Some(&later) = self.order.get(place + FETCH_AHEAD) {
+                prefetch(wide, &views[later as usize]);
+            }
+            let (key, scope) = classify(context, first + index);
             match self.groups.last_mut().filter(|_| last_key == Some(key)) {
                 Some((Scope(shared), end)) => {
                     *end = place + 1;
-                    if let (ScopeKind::Cells(shared), ScopeKind::Cells(own)) = (shared, scope) {
+                    if let (ScopeKind::Within(shared), ScopeKind::Within(own)) = (shared, scope) {
                         shared.low = from_fn(|axis| shared.low[axis].min(own.low[axis]));
                         shared.high = from_fn(|axis| shared.high[axis].max(own.high[axis]));
                     }
@@ -143,7 +149,7 @@ impl ViewerGroups {
     }
 
     /// Each group's scope, and its part of `order`.
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (&Scope, std::ops::Range<usize>)> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&Scope, Range<usize>)> {
         let mut start = 0;
         self.groups
             .iter()

@@ -159,10 +159,19 @@ impl TickState {
 
     fn update_store(&mut self) {
         let Some(store) = &mut self.store else { return };
-        self.lanes.run(|wide| {
-            store.write(wide, self.tick, &self.writes.states, &self.entities, &mut self.metrics);
-        });
-        store.follow(self.tick, &mut self.entities, &self.views);
+        self.lanes.run(
+            #[inline(always)]
+            |wide| {
+                store.write(
+                    wide,
+                    self.tick,
+                    &self.writes.states,
+                    &self.entities,
+                    &mut self.metrics,
+                );
+                store.follow(wide, self.tick, &mut self.entities, &self.views);
+            },
+        );
         self.writes.states.clear();
     }
 

@@ -7,6 +7,10 @@ use super::entity::{Entity, EntitySlot, Hint, NetId};
 use super::place::Place;
 use crate::codec::EntityId;
 use crate::schema::SpaceId;
+use crate::util::simd::{Wide, prefetch_all};
+
+/// How many changed entities ahead one is brought into the cache.
+const FETCH_AHEAD: usize = 16;
 
 /// Lies in the order of registration, which is about the order in which a game moves its entities.
 type Table = IndexMap<EntityId, Entity, FxBuildHasher>;
@@ -242,10 +246,19 @@ impl Entities {
     }
 
     /// Visits, once, each living entity that has a slot and has changed since the last call.
-    #[inline]
-    pub(crate) fn drain_changed(&mut self, mut visit: impl FnMut(EntitySlot, &Entity)) {
+    #[inline(always)]
+    pub(crate) fn drain_changed(
+        &mut self,
+        wide: Option<Wide>,
+        mut visit: impl FnMut(EntitySlot, &Entity),
+    ) {
         let mut changed = std::mem::take(&mut self.slots.changed);
-        for (id, hint) in changed.drain(..) {
+        for (index, &(id, hint)) in changed.iter().enumerate() {
+            if let Some((_, Hint(later))) = changed.get(index + FETCH_AHEAD)
+                && let Some((_, later)) = self.current.get_index(*later as usize)
+            {
+                prefetch_all(wide, later);
+            }
             let living = match self.locate(id, hint).map(|index| &mut self.current[index]) {
                 Some(entity) if !entity.is_despawned => Some(entity),
                 _ => self.successors.get_mut(&id),
@@ -257,11 +270,12 @@ impl Entities {
                 visit(slot, entity);
             }
         }
+        changed.clear();
         self.slots.changed = changed;
     }
 
     pub(crate) fn end_tick(&mut self) {
-        self.drain_changed(|_, _| {});
+        self.drain_changed(None, |_, _| {});
         self.slots.free.append(&mut self.slots.ended);
         self.despawned_unknown.clear();
         for id in self.despawned.drain(..) {
