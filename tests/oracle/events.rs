@@ -3,7 +3,7 @@
 use subs_runtime::prelude::*;
 use subs_runtime::to_bytes;
 
-#[derive(Clone, Copy, Debug, PartialEq, NetValue)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, NetValue)]
 pub(crate) struct Party(pub u8);
 
 #[derive(Clone, Copy, Debug, PartialEq, NetValue)]

@@ -2,6 +2,7 @@
 //!
 //! The model (`scene` and `queue`) encodes each event once and predicts every session's frames to
 //! the byte. So every recipient gets the same bytes for an event, and so does every routing path.
+//! Typed state has a model of its own, in `state`.
 
 mod events;
 mod links;
@@ -9,6 +10,7 @@ mod queue;
 mod rigs;
 mod scene;
 mod script;
+mod state;
 mod trial;
 
 use links::Links;

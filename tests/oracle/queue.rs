@@ -94,7 +94,7 @@ impl Round<'_> {
     }
 }
 
-fn varint(value: u64) -> Vec<u8> {
+pub(crate) fn varint(value: u64) -> Vec<u8> {
     match value {
         0..0x80 => vec![value as u8],
         _ => [vec![value as u8 | 0x80], varint(value >> 7)].concat(),

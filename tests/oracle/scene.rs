@@ -43,15 +43,15 @@ pub(crate) enum Audience {
     Everyone,
 }
 
-fn is_point(at: [f32; 3]) -> bool {
+pub(crate) fn is_point(at: [f32; 3]) -> bool {
     at.iter().all(|coordinate| coordinate.is_finite())
 }
 
-fn is_radius(radius: f32) -> bool {
+pub(crate) fn is_radius(radius: f32) -> bool {
     radius.is_finite() && radius >= 0.0
 }
 
-fn within(a: Place, b: Place, r: f32) -> bool {
+pub(crate) fn within(a: Place, b: Place, r: f32) -> bool {
     let (dx, dy, dz) = (a.at[0] - b.at[0], a.at[1] - b.at[1], a.at[2] - b.at[2]);
     a.space == b.space && dx * dx + dy * dy + dz * dz <= r * r
 }

@@ -107,7 +107,7 @@ pub(crate) struct Script {
     serial: u32,
 }
 
-fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
+pub(crate) fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())]
 }
 
@@ -283,7 +283,7 @@ impl Script {
         self.rng.usize(..self.players)
     }
 
-    fn entity(&mut self) -> EntityId {
+    pub(crate) fn entity(&mut self) -> EntityId {
         match self.rng.u8(..60) {
             0 => EntityId::NONE,
             1 => EntityId::new(u64::MAX - 1),
@@ -291,12 +291,12 @@ impl Script {
         }
     }
 
-    fn circle(&mut self) -> Circle {
+    pub(crate) fn circle(&mut self) -> Circle {
         let kind: fn(u8) -> Circle = pick(&mut self.rng, &[Circle::Party, Circle::Team]);
         kind(self.rng.u8(..3))
     }
 
-    fn look(&mut self) -> Look {
+    pub(crate) fn look(&mut self) -> Look {
         match self.rng.u8(..20) {
             0 => Look::None,
             1 => Look::Blind,
@@ -310,7 +310,7 @@ impl Script {
         }
     }
 
-    fn radius(&mut self) -> f32 {
+    pub(crate) fn radius(&mut self) -> f32 {
         let Self { rng, terrain, .. } = self;
         if rng.u8(..100) == 0 {
             return pick(rng, &[-1.0, f32::NAN, f32::INFINITY]);
@@ -325,7 +325,7 @@ impl Script {
         }
     }
 
-    fn place(&mut self) -> Place {
+    pub(crate) fn place(&mut self) -> Place {
         let Self { rng, terrain, .. } = self;
         let axes = if terrain.flat { 2 } else { 3 };
         if rng.u8(..4) == 0 && !self.circles.is_empty() {

@@ -19,7 +19,6 @@ use crate::script::{Action, Circle, Emission, Limits, Look, Player, Script, Size
 ///
 /// `SEED=n` runs that world alone, and `WORLDS=n` runs that many.
 pub(crate) fn run<R: Rig>(seeds: Range<u64>, sizes: &[Size], rig: impl Fn(Config) -> R) {
-    let setting = |name| std::env::var(name).ok().map(|n| n.parse::<u64>().unwrap());
     let play = |seed| play(seed, sizes[seed as usize % sizes.len()], &rig);
     if let Some(seed) = setting("SEED") {
         play(seed);
@@ -30,10 +29,15 @@ pub(crate) fn run<R: Rig>(seeds: Range<u64>, sizes: &[Size], rig: impl Fn(Config
     assert!(totals.iter().all(|&total| total > 0), "{totals:?}");
 }
 
+pub(crate) fn setting(name: &str) -> Option<u64> {
+    std::env::var(name).ok().map(|n| n.parse().unwrap())
+}
+
 fn play<R: Rig>(seed: u64, size: Size, rig: impl Fn(Config) -> R) -> Traffic {
     let mut script = Script::new(seed, size);
     let limits = script.limits;
-    let _blame = Blame(format!("SEED={seed}: {size:?} {limits:?} {:?}", script.terrain));
+    let world = format!("the world of SEED={seed}: {size:?} {limits:?} {:?}", script.terrain);
+    let _blame = Blame(|| world.clone());
     let mut trial = Trial::new(rig(config(limits)), limits);
     for action in script.opening() {
         trial.act(action);
@@ -52,13 +56,13 @@ fn play<R: Rig>(seed: u64, size: Size, rig: impl Fn(Config) -> R) -> Traffic {
     trial.rig.hub().stats().traffic
 }
 
-/// Names the world in which a check failed, or the hub panicked.
-struct Blame(String);
+/// Says where a check failed, or the hub panicked.
+pub(crate) struct Blame<F: Fn() -> String>(pub F);
 
-impl Drop for Blame {
+impl<F: Fn() -> String> Drop for Blame<F> {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            eprintln!("in the world of {}", self.0);
+            eprintln!("in {}", self.0());
         }
     }
 }
@@ -116,6 +120,8 @@ struct Trial<R> {
     emitted: Vec<Emission>,
     stats: BTreeMap<&'static str, EventStats>,
     departed: Vec<Traffic>,
+    /// The sum of the ticks' reports so far.
+    reported: [u64; 9],
 }
 
 impl<R: Rig> Trial<R> {
@@ -135,6 +141,7 @@ impl<R: Rig> Trial<R> {
             emitted: Vec::new(),
             stats: NAMES.iter().map(blank).collect(),
             departed: Vec::new(),
+            reported: [0; 9],
         }
     }
 
@@ -239,7 +246,6 @@ impl<R: Rig> Trial<R> {
 
     fn tick(&mut self, has_state: bool) {
         let (tick, link) = (self.tick, self.rig.link());
-        let before = self.model_traffic();
         let report = self.tick_hub(has_state);
         assert_eq!((report.tick, report.emitted), (tick, self.emitted.len() as u64));
 
@@ -269,7 +275,8 @@ impl<R: Rig> Trial<R> {
         self.scene.end_tick();
         self.check_sessions();
         let (after, reported) = (self.model_traffic(), sum([report.traffic]));
-        assert_eq!(reported, std::array::from_fn(|i| after[i] - before[i]));
+        assert_eq!(reported, std::array::from_fn(|i| after[i] - self.reported[i]));
+        self.reported = after;
         self.check_totals();
         self.tick += 1;
     }
@@ -391,7 +398,7 @@ impl<R: Rig> Trial<R> {
     }
 }
 
-fn interest(look: Look) -> Interest {
+pub(crate) fn interest(look: Look) -> Interest {
     match look {
         Look::None => Interest::none(),
         Look::Blind => Interest::blind(),
