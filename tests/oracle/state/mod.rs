@@ -15,6 +15,7 @@ mod budget;
 mod events;
 mod frame;
 mod holdings;
+mod regressions;
 mod rig;
 mod script;
 mod session;

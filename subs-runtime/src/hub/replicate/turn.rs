@@ -68,6 +68,8 @@ impl<'a> StateTurn<'a> {
         if !has_news {
             turn.commit();
             turn.holdings.is_complete &= turn.has_interest();
+            // Frames without state may carry those events away.
+            turn.holdings.blocked_from = None;
         }
         has_news.then_some(turn)
     }
