@@ -36,3 +36,21 @@ fn an_exit_does_not_wait_for_events_that_have_long_gone() {
     hub.tick();
     assert!(matches!(hub.received(session)[..], [Incoming::Exited { .. }]));
 }
+
+#[test]
+fn a_session_that_is_skipped_while_it_has_no_interest_gets_its_next_view_complete() {
+    for is_behind_already in [false, true] {
+        let (mut hub, session) = watching(Config::default());
+        hub.stall(session);
+        if is_behind_already {
+            hub.set(OGRE, &Body { at: [1.0, 0.0] });
+            hub.tick();
+        }
+        hub.set_interest(session, Interest::none());
+        hub.tick();
+        hub.set_interest(session, Interest::world());
+        hub.resume(session);
+        hub.tick();
+        assert!(matches!(hub.received(session).last(), Some(Incoming::ViewComplete { .. })));
+    }
+}

@@ -105,7 +105,8 @@ impl StateDispatcher {
                             && row.ready & bit(index) == 0
                             && !matches!(raw, RawState::Written(_))
                         {
-                            holdings.skip(replication.store, context.tick);
+                            let has_interest = views[index].sight != Sight::None;
+                            holdings.skip(replication.store, context.tick, has_interest);
                             visit(
                                 context,
                                 slots.visited(index),

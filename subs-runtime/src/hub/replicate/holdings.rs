@@ -131,7 +131,8 @@ impl Holdings {
     }
 
     /// Passes a tick with no frame, and notes what a later one could no longer find out.
-    pub(crate) fn skip(&mut self, store: &Store, tick: u64) {
+    pub(crate) fn skip(&mut self, store: &Store, tick: u64, has_interest: bool) {
+        self.is_complete &= has_interest;
         if !std::mem::replace(&mut self.is_owed, true) {
             self.owed_from = tick;
         }

@@ -237,7 +237,8 @@ impl<'a> StateTurn<'a> {
     #[inline(always)]
     pub(crate) fn end(self) {
         if !self.is_open {
-            self.holdings.skip(self.context.store, self.context.tick);
+            let has_interest = self.has_interest();
+            self.holdings.skip(self.context.store, self.context.tick, has_interest);
         }
     }
 }
