@@ -17,7 +17,7 @@ use crate::util::{ROW_LEN, bit};
 /// each is brought into the cache in steps, this many turns ahead.
 const FETCH_AHEAD: [usize; 3] = [3, 2, 1];
 /// How much of what it holds, in cache lines. The processor finds the rest by itself.
-const LINES_AHEAD: usize = 8;
+const LINES_AHEAD: usize = 40;
 
 #[derive(Default)]
 pub(super) struct StateDispatcher {

@@ -103,14 +103,10 @@ impl Comparison {
         let has_interest =
             holdings.takes_state && context.views.by_slot()[session.slot()].sight != Sight::None;
 
-        if self.masks.mark_held(wide, &self.candidates, &holdings.plain) {
-            let position = self.candidates.positions();
-            for (&slot, place) in holdings.plain.iter().zip(0..) {
-                if position(slot) >= self.candidates.len {
-                    self.listed.push(listing(slot, reason::OUT_OF_REACH));
-                    self.vacated.push(place);
-                }
-            }
+        self.masks.mark_held(wide, &self.candidates, &holdings.plain, &mut self.vacated);
+        for slot in self.vacated.iter().map(|&place| holdings.plain[place as usize]) {
+            prefetch(wide, &context.store.records[slot as usize]);
+            self.listed.push(listing(slot, reason::OUT_OF_REACH));
         }
         if has_interest {
             self.masks.mark_seen(wide, &self.candidates, context.views, session.slot());

@@ -110,6 +110,13 @@ impl Grid {
         at.map(|at| (f64::from(at) * self.cells_per_unit + MIDDLE) as u32)
     }
 
+    /// Which quarter of its cell a point is in, along x and y.
+    #[inline]
+    pub(super) fn quarter(&self, [x, y, _]: [f32; 3]) -> u64 {
+        let [x, y, _] = self.coordinates([2.0 * x, 2.0 * y, 0.0]);
+        u64::from((y & 1) << 1 | x & 1)
+    }
+
     /// Files an entity at `place`, or nowhere, or moves it there.
     #[inline(always)]
     pub(super) fn put(&mut self, slot: EntitySlot, place: Option<Place>) {

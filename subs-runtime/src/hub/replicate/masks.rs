@@ -33,7 +33,7 @@ impl Word {
 #[derive(Default)]
 pub(super) struct Masks {
     pub words: Vec<Word>,
-    /// For each candidate, and one for all other entities: if it is above `floor`, that plus one
+    /// For each candidate: if it is above `floor`, that plus one
     /// plus its place among the plain holdings. Raising `floor` forgets them all.
     marks: Vec<u32>,
     floor: u32,
@@ -50,39 +50,28 @@ fn bits_in(range: &Range<usize>, word: usize) -> u64 {
 }
 
 impl Masks {
-    /// Starts afresh, with what is `held`. Tells whether some of that is not among the candidates.
+    /// Starts afresh, with what is `held`. Adds to `others` the places of those that are no candidates.
     #[inline(always)]
     pub(super) fn mark_held(
         &mut self,
         wide: Option<Wide>,
         candidates: &Candidates,
         held: &[EntitySlot],
-    ) -> bool {
+        others: &mut Vec<u32>,
+    ) {
         if self.highest.checked_add(held.len() as u32 + 1).is_none() {
             self.marks.fill(0);
             self.highest = 0;
         }
         (self.floor, self.highest) = (self.highest, self.highest + held.len() as u32);
-        let other = candidates.words() * ROW_LEN;
-        let marks = &mut growth::at_least(&mut self.marks, other + 1)[..=other];
-        let (position, mut mark) = (candidates.positions(), self.floor);
-        let (fours, rest) = held.as_chunks::<4>();
-        for four in fours {
-            for position in four.map(&position) {
-                mark += 1;
-                marks[position.min(other)] = mark;
-            }
-        }
-        for &slot in rest {
-            mark += 1;
-            marks[position(slot).min(other)] = mark;
-        }
+        let padded = candidates.words() * ROW_LEN;
+        let marks = &mut growth::at_least(&mut self.marks, padded)[..padded];
+        mark(marks, self.floor, candidates, held, others);
         self.words.clear();
         for marks in marks.as_chunks::<ROW_LEN>().0 {
             self.words
                 .push(Word { held: above(wide, marks, u32::MAX, self.floor), ..Word::default() });
         }
-        marks[other] > self.floor
     }
 
     /// Where a candidate that is held lies among the plain holdings.
@@ -163,6 +152,31 @@ impl Masks {
         }
         &out[..len]
     }
+}
+
+/// A function of its own, so that its loop has the registers.
+#[inline(never)]
+fn mark(
+    marks: &mut [u32],
+    floor: u32,
+    candidates: &Candidates,
+    held: &[EntitySlot],
+    others: &mut Vec<u32>,
+) {
+    let (position, mut mark) = (candidates.positions(), floor);
+    let mut mark_next = |slot: EntitySlot| {
+        mark += 1;
+        match marks.get_mut(position(slot)) {
+            Some(found) => *found = mark,
+            None => {
+                std::hint::cold_path();
+                others.push(mark - floor - 1);
+            }
+        }
+    };
+    let (fours, rest) = held.as_chunks::<4>();
+    fours.iter().for_each(|four| four.iter().copied().for_each(&mut mark_next));
+    rest.iter().copied().for_each(mark_next);
 }
 
 /// For each of the squared `limits`, a bit for each point that is within it.

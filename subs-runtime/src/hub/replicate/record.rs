@@ -106,19 +106,21 @@ impl Record {
     }
 
     /// How many bytes `write` would append.
-    #[inline]
+    #[inline(always)]
     pub(super) fn len(&self, sent: StateMask, removed: StateMask) -> usize {
-        let part = |at: usize| {
+        let mut len = varint::len(self.net_id);
+        for at in set_bits(sent | removed) {
             let state = &self.states[at];
             let head = PartHead { tag: state.tag.into(), is_removal: false, has_next: false };
-            varint::len(head.to_wire()) + if sent >> at & 1 == 1 { state.bytes.len() } else { 0 }
-        };
-        varint::len(self.net_id) + set_bits(sent | removed).map(part).sum::<usize>()
+            len += varint::len(head.to_wire());
+            len += if sent >> at & 1 == 1 { state.bytes.len() } else { 0 };
+        }
+        len
     }
 
     /// Appends it with the states `sent` and the removals of `removed`. Tells `count` the kind and
     /// length of each part; the first has the net id.
-    #[inline]
+    #[inline(always)]
     pub(super) fn write(
         &self,
         sent: StateMask,

@@ -12,6 +12,9 @@ use crate::util::simd::{Wide, prefetch};
 
 /// A session's position in its shard takes this many bits of a sort key.
 const INDEX_BITS: u32 = 24;
+/// A square's sessions are sorted by its quarters. A group of this many ends with its quarter, since
+/// smaller bounds then save more than another gathering costs.
+const CROWD: usize = 12;
 /// How many places ahead a view is brought into the cache.
 const FETCH_AHEAD: usize = 12;
 
@@ -51,7 +54,7 @@ impl Key {
             Self::World => 1,
             Self::Alone(_) => 2,
             Self::Square { space, scale, at: [x, y, z] } => {
-                let space = space.get().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 54;
+                let space = space.get().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56;
                 let parts = [(scale, 3), (z, 7), (y, 10), (x, 10)];
                 parts.iter().fold(space, |rank, &(part, bits)| {
                     rank << bits | u64::from(part) & ((1 << bits) - 1)
@@ -111,8 +114,9 @@ impl ViewerGroups {
         self.ranked.clear();
         for (index, view) in views.iter().enumerate() {
             if view.session(first + index).is_some() {
-                self.ranked
-                    .push(classify(context, first + index).0.rank() << INDEX_BITS | index as u64);
+                let (key, _) = classify(context, first + index);
+                let rank = key.rank() << 2 | context.store.grid.quarter(view.at);
+                self.ranked.push(rank << INDEX_BITS | index as u64);
             }
         }
         self.ranked.sort_unstable();
@@ -121,13 +125,15 @@ impl ViewerGroups {
             .extend(self.ranked.iter().map(|ranked| (ranked & ((1 << INDEX_BITS) - 1)) as u32));
 
         self.groups.clear();
-        let mut last_key = None;
+        let (mut last_key, mut start) = (None, 0);
         for (place, index) in self.order.iter().map(|&index| index as usize).enumerate() {
             if let Some(&later) = self.order.get(place + FETCH_AHEAD) {
                 prefetch(wide, &views[later as usize]);
             }
             let (key, scope) = classify(context, first + index);
-            match self.groups.last_mut().filter(|_| last_key == Some(key)) {
+            let is_split = place - start >= CROWD
+                && (self.ranked[place] ^ self.ranked[place - 1]) >> INDEX_BITS != 0;
+            match self.groups.last_mut().filter(|_| last_key == Some(key) && !is_split) {
                 Some((Scope(shared), end)) => {
                     *end = place + 1;
                     if let (ScopeKind::Within(shared), ScopeKind::Within(own)) = (shared, scope) {
@@ -136,7 +142,7 @@ impl ViewerGroups {
                     }
                 }
                 None => {
-                    last_key = Some(key);
+                    (last_key, start) = (Some(key), place);
                     self.groups.push((Scope(scope), place + 1));
                 }
             }
