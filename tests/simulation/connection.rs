@@ -8,6 +8,7 @@ use subs_runtime::{CloseCause, Closed, SessionStats};
 use crate::events::{Events, Order, padding};
 use crate::game::Emitted;
 use crate::network::Path;
+use crate::replica::CheckedReplica;
 use crate::trace::{Seen, Trace};
 
 pub(crate) const KICK_CODE: CloseCode = CloseCode::game(4242);
@@ -51,6 +52,7 @@ pub(crate) struct Connection {
     pub orders_sent: u32,
     pub answers: u32,
     pub closed: Option<Closed>,
+    pub replica: CheckedReplica,
     received: u64,
     /// Events that it never got though a later one came, and how many it was told are lost.
     missed: u64,
@@ -81,6 +83,7 @@ impl Connection {
             orders_sent: 0,
             answers: 0,
             closed: None,
+            replica: CheckedReplica::default(),
             received: 0,
             missed: 0,
             told_lost: 0,
@@ -148,7 +151,7 @@ impl Connection {
                 assert_eq!(bytes[..], last_frame.to_le_bytes(), "#{}: a state never came", self.id);
                 self.trace.count(Seen::State, true);
             }
-            other => panic!("unexpected {other:?}"),
+            other => self.replica.apply(self.id, &other, &self.trace),
         }
     }
 
@@ -160,6 +163,7 @@ impl Connection {
             Events::Chatter(chatter) => (chatter.serial, &chatter.padding[..]),
             Events::Parcel(parcel) => (parcel.serial, &parcel.padding[..]),
             Events::Motion(motion) => (motion.serial, &motion.padding[..]),
+            state => panic!("#{id}: {state:?} came as an event"),
         };
         let original = &emitted[serial as usize];
         assert_eq!(tick, original.tick, "#{id}: event {serial} has another's tick");
@@ -290,6 +294,7 @@ impl Connection {
         for (what, times) in [
             (Seen::Event, self.received),
             (Seen::LostEvent, self.told_lost),
+            (Seen::HeldBack, stats.traffic.held_back),
             (Seen::Skip, stats.traffic.skips),
             (Seen::AbandonedEvent, stats.traffic.abandoned),
             (Seen::ClosedStalled, (code == CloseCode::STALLED).into()),

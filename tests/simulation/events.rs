@@ -1,21 +1,22 @@
-//! The simulated game's events. Each has a serial number, and padding that follows from it.
+//! The simulated game's events and states. Most have a serial number, and padding that follows from it.
 
 use subs_runtime::prelude::*;
 
 pub(crate) const MAX_PADDING: usize = 200;
+pub(crate) const MAX_GEAR_PADDING: usize = 12;
 
 pub(crate) fn padding(serial: u32, len: usize) -> Vec<u8> {
     vec![serial as u8; len]
 }
 
-#[derive(Debug, NetEvent)]
+#[derive(Clone, Debug, PartialEq, NetEvent)]
 #[route_near(at)]
 pub(crate) struct Blast {
     pub serial: u32,
     pub at: [f32; 2],
 }
 
-#[derive(Debug, NetEvent)]
+#[derive(Clone, Debug, PartialEq, NetEvent)]
 #[broadcast]
 pub(crate) struct Chatter {
     pub serial: u32,
@@ -23,14 +24,14 @@ pub(crate) struct Chatter {
     pub padding: Vec<u8>,
 }
 
-#[derive(Debug, NetEvent)]
+#[derive(Clone, Debug, PartialEq, NetEvent)]
 #[broadcast]
 #[net(reliable)]
 pub(crate) struct Notice {
     pub serial: u32,
 }
 
-#[derive(Debug, NetEvent)]
+#[derive(Clone, Debug, PartialEq, NetEvent)]
 #[route_to_session]
 #[net(reliable)]
 pub(crate) struct Parcel {
@@ -41,7 +42,7 @@ pub(crate) struct Parcel {
     pub padding: Vec<u8>,
 }
 
-#[derive(Debug, NetEvent)]
+#[derive(Clone, Debug, PartialEq, NetEvent)]
 #[broadcast]
 #[net(unreliable)]
 pub(crate) struct Motion {
@@ -50,13 +51,37 @@ pub(crate) struct Motion {
     pub padding: Vec<u8>,
 }
 
-#[derive(Debug, EventSet)]
+#[derive(Clone, Debug, PartialEq, NetState)]
+#[route_to_known]
+#[net(position = at)]
+pub(crate) struct Body {
+    pub at: [f32; 2],
+}
+
+#[derive(Clone, Debug, PartialEq, NetState)]
+#[route_to_known]
+pub(crate) struct Gear {
+    pub serial: u32,
+    #[field(max = MAX_GEAR_PADDING)]
+    pub padding: Vec<u8>,
+}
+
+#[derive(Clone, Debug, PartialEq, NetState)]
+#[route_to_owner]
+pub(crate) struct Purse {
+    pub serial: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, EventSet)]
 pub(crate) enum Events {
     Blast(Blast),
     Chatter(Chatter),
     Notice(Notice),
     Parcel(Parcel),
     Motion(Motion),
+    Body(Body),
+    Gear(Gear),
+    Purse(Purse),
 }
 
 #[derive(Debug, NetEvent)]

@@ -6,6 +6,7 @@ use fastrand::Rng;
 use subs_runtime::prelude::*;
 
 use crate::connection::{Connection, Parting};
+use crate::creatures::Creatures;
 use crate::events::{
     Blast, Chatter, Commands, Events, MAX_PADDING, Motion, Notice, Parcel, padding,
 };
@@ -31,12 +32,15 @@ pub(crate) enum Load {
     Light,
     /// Now and then a tick takes several frames.
     Bursty,
+    /// As `Light`, but no entity and no interest changes.
+    Still,
 }
 
 pub(crate) struct Game {
     /// A session's `Auth` is the id of its connection.
     pub hub: Hub<Events, Commands, usize>,
     pub emitted: Vec<Emitted>,
+    creatures: Creatures,
     rng: Rng,
     trace: Trace,
     sends_state: bool,
@@ -51,6 +55,7 @@ impl Game {
             emitted: Vec::new(),
             sends_state: rng.u8(..3) == 0,
             fresh: Vec::new(),
+            creatures: Creatures::new(rng.fork()),
             rng,
             trace,
         }
@@ -98,7 +103,10 @@ impl Game {
         for _ in 0..self.rng.usize(..if is_burst { 80 } else { 6 }) {
             self.emit_any(connections, if is_burst { MAX_PADDING } else { 20 });
         }
-        for connection in connections.iter_mut() {
+        if load != Load::Still {
+            self.creatures.change(&mut self.hub, connections);
+        }
+        for connection in connections.iter_mut().filter(|_| load != Load::Still) {
             // After the events, since it is the state at the end of the tick that counts. A stale
             // session's id is tried too: it must not touch the newcomer in its slot.
             if let Some(session) = connection.session
@@ -134,6 +142,16 @@ impl Game {
         shutdown
     }
 
+    /// Whether the client holds what it should, and the hub knows that.
+    pub(crate) fn has_converged(&self, connection: &Connection) -> bool {
+        connection.replica.is_like(&self.creatures.view(&self.hub, connection))
+            && self.creatures.ids().all(|entity| {
+                let net_id = EntityId::new(self.hub.net_id(entity).unwrap().get());
+                self.hub.holds(connection.session.unwrap(), entity)
+                    == connection.replica.holds(net_id)
+            })
+    }
+
     fn check_tick(&mut self, connections: &mut [Connection]) {
         for connection in connections {
             let Some(session) = connection.present() else {
@@ -150,6 +168,8 @@ impl Game {
             };
             let heard: Vec<u32> =
                 self.fresh.iter().filter(|event| hears(event.1)).map(|event| event.0).collect();
+            let view = self.creatures.view(&self.hub, connection);
+            connection.replica.expect(self.hub.current_tick() - 1, view);
             connection.on_tick(&heard, &self.hub.session_stats(session).unwrap());
         }
         self.fresh.clear();

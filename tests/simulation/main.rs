@@ -8,12 +8,14 @@
 //! ```
 
 mod connection;
+mod creatures;
 mod events;
 mod faults;
 mod game;
 mod network;
 mod player;
 mod regressions;
+mod replica;
 mod trace;
 mod world;
 
@@ -91,6 +93,7 @@ fn the_checks_catch_a_link_that_cheats() {
         (Sabotage::SwallowFrame, "never came"),
         (Sabotage::RepeatFrame, "out of order, repeated or not its own"),
         (Sabotage::UnderstateLoss, "was told of"),
+        (Sabotage::SwallowChanges, "has not converged"),
     ] {
         let caught = (0..20).any(|seed| {
             let (_, failure) = simulate(Plan { sabotage: Some(sabotage), ..Plan::of(seed) });

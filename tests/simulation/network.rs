@@ -340,6 +340,8 @@ impl<R: LinkReceiver> LinkReceiver for ClientReceiver<R> {
             }
             (Some(Sabotage::RepeatFrame), [3, tick, ..]) if *tick % 16 == 0 => self.repeat = true,
             (Some(Sabotage::UnderstateLoss), [3, _, _, _, _, 2, 1, 0, 0, count, ..]) => *count -= 1,
+            // A client passes over a block of an unknown kind.
+            (Some(Sabotage::SwallowChanges), [3, _, _, _, _, kind @ 7, ..]) => *kind = 200,
             _ => {}
         }
         Ok(&self.lent)

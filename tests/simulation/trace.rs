@@ -18,6 +18,7 @@ macro_rules! seen {
 
 seen! {
     Session Event Command State Snapshot
+    Entry Change Removal Exit ViewComplete HeldBack ConvergedEntity
     LongestLatency SplitWrite MergedWrites BlockedWrite LostDatagram RefusedDatagram ReorderedDatagram
     Stall Reset Garbage Nap Flood Kick Leave Reconnect GamePause ProcessPause CatchUp
     Skip LostEvent AbandonedEvent ReliableFromBacklog StaleSnapshot DatagramOverInbox FailedHandshake

@@ -1,4 +1,5 @@
-//! One run: faults, then recovery, then a calm spell in which nothing may be lost, then shutdown.
+//! One run: faults, then recovery, then a calm spell in which nothing may be lost, then a still one
+//! in which every replica must converge, then shutdown.
 
 use std::time::Duration;
 
@@ -19,6 +20,7 @@ const STEP: Duration = Duration::from_millis(100);
 const FAULTY_STEPS: u32 = 70;
 const MAX_RECOVERY_STEPS: u32 = 200;
 const CALM_STEPS: u32 = 10;
+const MAX_STILL_STEPS: u32 = 40;
 const CLOSE_STEPS: u32 = 30;
 /// Two such orders in every step stay under the inbound rate, but what piles up in a pause does not.
 const MAX_ORDER_PADDING: usize = 100;
@@ -39,6 +41,7 @@ pub(crate) enum Sabotage {
     SwallowFrame,
     RepeatFrame,
     UnderstateLoss,
+    SwallowChanges,
 }
 
 impl Plan {
@@ -71,6 +74,7 @@ impl World {
             .first_tick([0, (1 << 32) - rng.u64(..80), (1 << 40) - rng.u64(..80)][rng.usize(..3)])
             .log_ticks([1, 3, 8][rng.usize(..3)])
             .max_frame_bytes([512, 1024][rng.usize(..2)])
+            .max_state_bytes([48, 1024][rng.usize(..2)])
             .max_snapshot_bytes(150)
             .max_datagram_bytes([50, 100][rng.usize(..2)])
             .max_backlog_bytes(12 << 10)
@@ -99,6 +103,7 @@ impl World {
         self.heal();
         self.recover().await;
         self.stay_calm().await;
+        self.converge().await;
         self.shut_down().await;
     }
 
@@ -239,6 +244,27 @@ impl World {
             self.tick(Load::Light);
         }
         assert_eq!(losses(self), before, "events are lost though the faults have healed");
+    }
+
+    async fn converge(&mut self) {
+        self.trace.tell(format_args!("the world stands still"));
+        let ids: Vec<usize> = self.players.iter().flat_map(|player| player.connection).collect();
+        for _ in 0..MAX_STILL_STEPS {
+            self.step_players().await;
+            self.tick(Load::Still);
+            if ids.iter().all(|&id| self.game.has_converged(&self.connections[id])) {
+                break;
+            }
+        }
+        for id in ids {
+            let connection = &self.connections[id];
+            assert!(
+                self.game.has_converged(connection),
+                "#{id} has not converged: {:?}",
+                connection.replica
+            );
+            self.trace.count(Seen::ConvergedEntity, connection.replica.entities() as u64);
+        }
     }
 
     async fn shut_down(mut self) {
