@@ -6,6 +6,8 @@ pub mod decoder;
 #[path = "../../tests/src/samples/mod.rs"]
 pub mod samples;
 pub mod server_frames;
+pub mod state_frames;
+pub mod states;
 
 use std::fs;
 use std::path::Path;

@@ -46,11 +46,11 @@ pub enum Few {
 static WELCOME: LazyLock<Vec<u8>> =
     LazyLock::new(|| welcome(Catalog::of::<Samples, NoCommands>().to_json().as_bytes()));
 
-fn block(kind: u8, contents: &[u8]) -> Vec<u8> {
+pub(crate) fn block(kind: u8, contents: &[u8]) -> Vec<u8> {
     [&[kind], &contents.len().to_le_bytes()[..3], contents].concat()
 }
 
-fn welcome(catalog: &[u8]) -> Vec<u8> {
+pub(crate) fn welcome(catalog: &[u8]) -> Vec<u8> {
     let (session, tick, rate, limit) = (7u64, u64::from(u32::MAX), 30u16, 2048u32.to_le_bytes());
     let catalog = block(1, catalog);
     [
