@@ -32,7 +32,7 @@ const SIMD_AND_SCALAR: [Path; 2] = [|config| config, |config| config.simd(false)
 
 #[test]
 fn small_worlds() {
-    let sizes = [size(3, 4, 20, 60), size(8, 25, 30, 40), size(4, 90, 60, 25)];
+    let sizes = [size(3, 4, 20, 60), size(8, 25, 30, 40), size(4, 130, 60, 20)];
     if let Some(tally) = trial::run(0..42, &sizes, &SIMD_AND_SCALAR) {
         tally.assert_all_met();
     }

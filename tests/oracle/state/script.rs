@@ -155,10 +155,19 @@ impl Script {
         actions
     }
 
-    /// More exits at once than a small budget has room for.
-    pub(super) fn ending(&mut self) -> Vec<Action> {
-        let most = (0..self.size.entities).filter(|_| self.rng.u8(..10) > 0);
-        most.map(|id| Action::Despawn(EntityId::new(id))).collect()
+    /// Two ticks. In the second, half of the sessions are skipped, and there are more exits than a
+    /// small budget has room for.
+    pub(super) fn ending(&mut self) -> [Vec<Action>; 2] {
+        let mut ticks =
+            [(0..self.has_several.len()).step_by(2).map(Action::Stall).collect(), vec![]];
+        for entity in (0..self.size.entities).map(EntityId::new) {
+            match self.rng.u8(..10) {
+                0 | 1 => ticks[0].push(Action::Despawn(entity)),
+                2..9 => ticks[1].push(Action::Despawn(entity)),
+                _ => {}
+            }
+        }
+        ticks
     }
 
     fn create(&mut self, entity: EntityId, actions: &mut Vec<Action>) {

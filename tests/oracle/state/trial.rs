@@ -70,7 +70,10 @@ fn play(seed: u64, size: Size, paths: &[Path], tally: &mut Tally) {
         trial.tick();
     }
     trial.converge();
-    script.ending().into_iter().for_each(|action| trial.act(action));
+    for actions in script.ending() {
+        actions.into_iter().for_each(|action| trial.act(action));
+        trial.tick();
+    }
     trial.converge();
     trial.check_totals();
 }
