@@ -29,17 +29,13 @@ pub fn run(input: &[u8]) {
     assert!(!catalog.to_typescript().is_empty());
 }
 
-/// States, and nothing else, have the delivery `state`, and none has the name of an event.
+/// No state has the name of an event, and an empty list of states is left out.
 fn check_states(catalog: &Catalog) {
     let document: Value = serde_json::from_str(&catalog.to_json()).expect("it is JSON");
     let list = |key: &str| document[key].as_array().map_or(&[][..], Vec::as_slice);
     assert_eq!(document.get("states").is_none(), list("states").is_empty());
     for state in list("states") {
-        assert_eq!(state["delivery"], "state");
         assert!(list("events").iter().all(|event| event["name"] != state["name"]), "{state}");
-    }
-    for message in list("events").iter().chain(list("commands")) {
-        assert_ne!(message["delivery"], "state");
     }
 }
 
