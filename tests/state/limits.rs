@@ -114,3 +114,23 @@ fn an_entity_has_up_to_64_types_of_state() {
     hub.tick();
     assert!(matches!(hub.received(session)[..], [Incoming::Entered { entity: HERO, .. }]));
 }
+
+#[test]
+fn of_65_types_in_one_tick_the_last_is_dropped() {
+    let mut hub = TestHub::<Many>::new(Config::default());
+    set_all(&mut hub, 1);
+    hub.set(WOLF, &Health(9));
+    hub.tick();
+    assert_eq!(drops(&hub), [("Health", DropCause::TooManyStates, 1)]);
+}
+
+#[test]
+fn unsetting_a_type_that_an_entity_never_had_does_not_count_towards_its_64() {
+    let mut hub = TestHub::<Many>::new(Config::default());
+    hub.set(WOLF, &A0(1));
+    hub.unset::<Health>(WOLF);
+    hub.tick();
+    set_all(&mut hub, 1);
+    hub.tick();
+    assert_eq!(drops(&hub), []);
+}

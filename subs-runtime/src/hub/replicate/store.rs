@@ -58,6 +58,8 @@ struct Changed {
 pub(crate) struct Store {
     /// The tag and the route of each member of the set.
     kinds: Vec<(u16, Audience)>,
+    /// Whether the set has more states than one entity can.
+    has_many_states: bool,
     /// By entity slot, as is `statuses`.
     pub(super) records: Vec<Record>,
     pub(super) statuses: Vec<Status>,
@@ -88,6 +90,7 @@ impl Store {
             descriptors.iter().zip(tags).map(|(of, &tag)| (tag as u16, Audience::of(of.route)));
         Self {
             kinds: kinds.collect(),
+            has_many_states: descriptors.iter().filter(|of| of.is_state()).count() > MAX_PARTS,
             records: Vec::new(),
             statuses: Vec::new(),
             grid: Grid::new(),
@@ -118,6 +121,15 @@ impl Store {
             growth::extend(&mut self.records, entities.slot_count());
             growth::extend(&mut self.statuses, entities.slot_count());
         }
+        if self.has_many_states {
+            // Places are scarce, so they go to the earliest `set`, and never to an `unset`.
+            for write in writes.writes.iter().filter(|write| write.value.is_some()) {
+                let (tag, audience) = self.kinds[write.kind as usize];
+                let record = &mut self.records[write.entity as usize];
+                find_or_add(record, write.kind as u16, tag, audience, true);
+            }
+        }
+        let may_add = !self.has_many_states;
         for (place, &StateWrite { entity, kind, value }) in writes.writes.iter().enumerate().rev() {
             let ahead =
                 |steps: usize| writes.writes[place.saturating_sub(steps * FETCH_STEP)].entity;
@@ -125,7 +137,7 @@ impl Store {
             self.fetch_states(wide, ahead(1));
             let (record, (tag, audience)) =
                 (&mut self.records[entity as usize], self.kinds[kind as usize]);
-            let Some(state) = find_or_add(record, kind as u16, tag, audience) else {
+            let Some(state) = find_or_add(record, kind as u16, tag, audience, may_add) else {
                 if value.is_some() {
                     metrics.count_refusals(kind as usize, DropCause::TooManyStates, 1);
                 }
@@ -383,10 +395,11 @@ fn find_or_add(
     kind: u16,
     tag: u16,
     audience: Audience,
+    may_add: bool,
 ) -> Option<&mut StoredState> {
     let states = &mut record.states;
     let at = states.iter().position(|state| state.kind == kind).unwrap_or(states.len());
-    if at == states.len() && at < MAX_PARTS {
+    if may_add && at == states.len() && at < MAX_PARTS {
         states.push(StoredState {
             bytes: SmallVec::new(),
             // Tick 0 may be the present one, and no tick is this.
