@@ -156,6 +156,10 @@ fn a_malformed_message_ends_the_connection_after_what_came_before_it() {
     let ordered = block(EVENTS, &[0, HIT, 1, 0]);
     for (what, message) in [
         ("an empty message", vec![]),
+        ("a HELLO, which only a client sends", HELLO.to_vec()),
+        ("a COMMANDS, likewise", vec![5, 0, 1]),
+        ("an ACK, likewise", ack(1)),
+        ("a BYE, likewise", bye(1000)),
         ("a short TICK", vec![3, 1, 0, 0]),
         ("a short DATAGRAM", vec![4]),
         ("a short PING", vec![7, 1]),

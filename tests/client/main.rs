@@ -7,3 +7,4 @@ mod flow;
 mod frames;
 mod handshake;
 mod script;
+mod state;

@@ -11,7 +11,7 @@ use subs_runtime::{ClientBuilder, ClientCore, CloseCause, Closed};
 #[net(unreliable)]
 pub(crate) struct Aim(pub u8);
 
-#[derive(Debug, PartialEq, NetEvent)]
+#[derive(Clone, Debug, PartialEq, NetEvent)]
 #[broadcast]
 pub(crate) struct Hit(pub u16);
 
