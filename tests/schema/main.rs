@@ -5,4 +5,6 @@ mod compatibility;
 mod over_tcp;
 mod parsing;
 mod recorded;
+mod recorded_state;
+mod states;
 mod typescript;

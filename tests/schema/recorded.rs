@@ -64,7 +64,7 @@ enum Commands {
     Attack(Attack),
 }
 
-fn messages(recording: &str) -> Vec<Vec<u8>> {
+pub(crate) fn messages(recording: &str) -> Vec<Vec<u8>> {
     recording.lines().map(|line| hex::decode(line).unwrap()).collect()
 }
 
@@ -73,7 +73,7 @@ fn client() -> ClientCore<Events, Commands> {
 }
 
 /// On a paused clock, this returns once every task is idle.
-async fn settle() {
+pub(crate) async fn settle() {
     tokio::time::sleep(Duration::from_millis(1)).await;
 }
 
