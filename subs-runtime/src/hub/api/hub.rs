@@ -1,4 +1,4 @@
-//! The hub itself.
+//! The hub itself, and emitting events.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -9,9 +9,9 @@ use crate::codec::EntityId;
 use crate::config::{Config, ConfigError};
 use crate::hub::emit::Emitter;
 use crate::hub::tick::{TickState, budget};
-use crate::schema::{Catalog, EventSet, NoCommands, wire_tags};
+use crate::schema::{Catalog, Contains, EventSet, NoCommands, ToClients, ToSession, wire_tags};
 use crate::shared::{FinalFrames, HubShared, InputQueue, SessionShared, Shutdown};
-use crate::wire::{CloseCode, Closed, version};
+use crate::wire::{CloseCode, Closed, SessionId, version};
 
 /// The server's side of subs. Drive it from any thread, once for each tick of the game:
 ///
@@ -84,6 +84,36 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
             tags,
             commands: PhantomData,
         })
+    }
+
+    // These are beside the struct so that rustc's errors call them `Hub::emit`, and not by a module.
+
+    /// Sends `event`, at the end of this tick, to the sessions that its route names.
+    ///
+    /// An event that cannot be sent is dropped and counted; see [`drop_stats`](Self::drop_stats).
+    #[inline]
+    pub fn emit<E: ToClients>(&self, event: &E)
+    where
+        Events: Contains<E>,
+    {
+        self.emitter.emit(event);
+    }
+
+    /// Sends a `#[route_to_session]` event to `session` at the end of this tick.
+    #[inline]
+    pub fn emit_to<E: ToSession>(&self, session: SessionId, event: &E)
+    where
+        Events: Contains<E>,
+    {
+        self.emitter.emit_to(session, event);
+    }
+
+    /// A handle with which another thread or system emits.
+    ///
+    /// Within a tick, events are ordered by `worker` and then by call. The hub itself is worker 0.
+    pub fn emitter(&mut self, worker: usize) -> Emitter<Events> {
+        let new = || Emitter::new(Arc::clone(&self.tags), self.shared.config.max_emit_bytes);
+        self.workers.entry(worker).or_insert_with(new).clone()
     }
 }
 

@@ -1,7 +1,6 @@
 //! The hub's public methods, by topic.
 
 mod accept;
-mod events;
 mod hub;
 mod input;
 mod sessions;
