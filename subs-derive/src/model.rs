@@ -13,6 +13,8 @@ pub(crate) struct Event<'a> {
     pub(crate) input: &'a DeriveInput,
     pub(crate) options: NetOptions,
     pub(crate) route: Option<Route>,
+    /// An error has left it unclear which call is meant to send it.
+    pub(crate) is_role_unclear: bool,
     /// `None` for an enum or a union.
     pub(crate) record: Option<Record<'a>>,
 }
@@ -62,12 +64,15 @@ impl<'a> Event<'a> {
             _ => None,
         };
         let is_tuple = matches!(syntax, Some(syn::Fields::Unnamed(_)));
+        let earlier_errors = errors.count();
         let route = Route::parse(&input.attrs, role, is_tuple, errors);
+        let is_role_unclear = route.is_none() || errors.count() > earlier_errors;
         Self {
             role,
             input,
             options,
             route,
+            is_role_unclear,
             record: syntax.map(|fields| Record::parse(None, fields, errors)),
         }
     }

@@ -50,6 +50,10 @@ impl NetOptions {
                 key.span(),
                 format!("`{key}` is an option of a field: put it in `#[field(…)]` on the field"),
             )),
+            "space" => Err(Error::new(
+                key.span(),
+                "`#[net]` has no option `space`: an entity changes space with `hub.place_in`, and an event says `#[route_near(point, space = field)]`",
+            )),
             other => Err(Error::new(
                 key.span(),
                 format!("`#[net]` has no option `{key}`: {}", suggest(other, NET_KEYS)),
@@ -135,6 +139,9 @@ impl FieldOptions {
 }
 
 fn unknown_field_option(key: &str) -> String {
+    if key == "position" {
+        return "`position` is an option of a state: write `#[net(position = field)]` above the struct".to_owned();
+    }
     if NET_KEYS.contains(&key) {
         return format!("`{key}` is an option of the type: put it in `#[net(…)]` above the struct");
     }

@@ -136,7 +136,7 @@ impl Route {
         {
             let name = kind.name();
             let or = match kind {
-                Kind::Known | Kind::Owner => "; for an entity's state, derive `NetState` instead",
+                Kind::Known | Kind::Owner => "; for a state, derive `NetState` and not `NetEvent`",
                 _ => "",
             };
             errors.add(
@@ -246,8 +246,8 @@ fn check_state_route(kind: Kind, attribute: &Attribute, errors: &mut Errors) {
         Kind::Near => {
             "write `#[route_to_known]`, and `#[net(position = field)]` to place its entity"
         }
-        Kind::Broadcast => "write `#[route_to_known]`, and call `show(entity, Everyone)`",
-        Kind::Session => "write `#[route_to_owner]`, and call `set_owner(entity, session)`",
+        Kind::Broadcast => "write `#[route_to_known]`, and call `hub.show(entity, Everyone)`",
+        Kind::Session => "write `#[route_to_owner]`, and call `hub.set_owner(entity, session)`",
         Kind::Server => "only the server sets state; for a command, derive `NetEvent`",
     };
     errors.add(attribute.path(), format!("`{name}` is no route for a state: {remedy}"));

@@ -17,7 +17,9 @@ use crate::route::Kind;
 pub(crate) fn expand(kind: Kind, arguments: TokenStream, item: TokenStream) -> TokenStream {
     let name = kind.name();
     let Ok(mut input) = syn::parse2::<DeriveInput>(item.clone()) else {
-        let error = error(format!("`#[{name}]` goes on a struct, below `#[derive(NetEvent)]`"));
+        let error = error(format!(
+            "`#[{name}]` goes on a struct, below `#[derive(NetEvent)]` or `#[derive(NetState)]`"
+        ));
         return quote!(#error #item);
     };
     let derived = |(position, attribute)| Some((position, derived_message(attribute)?));

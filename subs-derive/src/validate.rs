@@ -13,7 +13,7 @@ use crate::options::{Ignore, NetOptions};
 use crate::route::{self, Kind, Role, Route, STATE_ROUTES};
 
 pub(crate) fn event(event: &mut Event, errors: &mut Errors) {
-    let Event { role, input, options, route, record } = event;
+    let Event { role, input, options, route, is_role_unclear, record } = event;
     let Some(record) = record else {
         let (keyword, message) = match &input.data {
             data if *role == Role::State => (
@@ -38,6 +38,7 @@ pub(crate) fn event(event: &mut Event, errors: &mut Errors) {
         };
         errors.add(&input.ident, message);
     }
+    let earlier_errors = errors.count();
     delivery(options, *role, route.as_ref(), errors);
     if let Some(position) = options.position.take_if(|_| *role == Role::Event) {
         errors.add(
@@ -45,6 +46,7 @@ pub(crate) fn event(event: &mut Event, errors: &mut Errors) {
             "`position` places a state's entity: derive `NetState`, or route this event with `#[route_near(field)]`",
         );
     }
+    *is_role_unclear |= errors.count() > earlier_errors;
     let position = options.position.as_ref().map(|position| &position.value);
     let routed = || route.iter().flat_map(Route::members).chain(position);
     for field in &mut record.fields {

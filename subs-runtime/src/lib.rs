@@ -57,7 +57,7 @@ pub mod testing;
 #[cfg(feature = "tcp")]
 pub use client::{Client, ConnectError};
 pub use client::{
-    ClientBuilder, ClientCore, ClientStats, EventsLost, Incoming, Replica, SendError,
+    ClientBuilder, ClientCore, ClientStats, EventsLost, Incoming, Replica, ReplicaIter, SendError,
 };
 pub use codec::{EntityId, HandleMapper, NetValue};
 pub use config::{Config, ConfigError};

@@ -1,6 +1,6 @@
 #[net(name = "Sunrise")]
 pub struct Dawn;
-impl ::subs_runtime::schema::ToClients for Dawn {}
+impl ::subs_runtime::__private::Routed for Dawn {}
 const _: () = {
     use ::subs_runtime::__private as __subs;
     #[automatically_derived]
@@ -20,4 +20,6 @@ const _: () = {
             __subs::Ok(Self)
         }
     }
+    #[automatically_derived]
+    impl __subs::ToClients for Dawn {}
 };

@@ -4,7 +4,7 @@ pub struct Spell {
     #[field(entity = Ecs)]
     pub caster: Option<Entity>,
 }
-impl ::subs_runtime::schema::ToClients for Spell {}
+impl ::subs_runtime::__private::Routed for Spell {}
 const _: () = {
     use ::subs_runtime::__private::{self as __subs, Slot as __Slot};
     struct __Fields;
@@ -59,4 +59,6 @@ const _: () = {
                 );
         }
     }
+    #[automatically_derived]
+    impl __subs::ToClients for Spell {}
 };

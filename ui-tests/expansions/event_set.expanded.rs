@@ -1,6 +1,7 @@
 pub enum Events {
     Dawn(Dawn),
     Hit(Hit),
+    Body(Body),
 }
 const _: () = {
     use ::subs_runtime::__private as __subs;
@@ -9,11 +10,13 @@ const _: () = {
         const DESCRIPTORS: &'static [__subs::Descriptor] = &[
             <Dawn as __subs::NetEvent>::DESCRIPTOR,
             <Hit as __subs::NetEvent>::DESCRIPTOR,
+            <Body as __subs::NetEvent>::DESCRIPTOR,
         ];
-        fn variant_index(&self) -> __subs::usize {
+        fn variant(&self) -> (__subs::usize, &dyn __subs::Any) {
             match self {
-                Self::Dawn(__event) => 0,
-                Self::Hit(__event) => 1,
+                Self::Dawn(__event) => (0, __event),
+                Self::Hit(__event) => (1, __event),
+                Self::Body(__event) => (2, __event),
             }
         }
         fn read_variant(
@@ -34,6 +37,12 @@ const _: () = {
                         __subs::Err(__cause) => __subs::Err(__cause),
                     }
                 }
+                2 => {
+                    match <Body as __subs::NetEvent>::read_fields(__reader, __sent) {
+                        __subs::Ok(__event) => __subs::Ok(Self::Body(__event)),
+                        __subs::Err(__cause) => __subs::Err(__cause),
+                    }
+                }
                 _ => __subs::Err(__subs::DecodeCause::UnknownVariant),
             }
         }
@@ -46,7 +55,12 @@ const _: () = {
     impl __subs::Contains<Hit> for Events {
         const INDEX: __subs::usize = 1;
     }
-    let mut __names = [__subs::UNCLAIMED; 4];
-    __subs::claim_name(&mut __names, "Dawn", <Dawn as __subs::NetEvent>::DESCRIPTOR);
-    __subs::claim_name(&mut __names, "Hit", <Hit as __subs::NetEvent>::DESCRIPTOR);
+    #[automatically_derived]
+    impl __subs::Contains<Body> for Events {
+        const INDEX: __subs::usize = 2;
+    }
+    let mut __members = __subs::Members::<6>::NONE;
+    __subs::add_member(&mut __members, "Dawn", <Dawn as __subs::NetEvent>::DESCRIPTOR);
+    __subs::add_member(&mut __members, "Hit", <Hit as __subs::NetEvent>::DESCRIPTOR);
+    __subs::add_member(&mut __members, "Body", <Body as __subs::NetEvent>::DESCRIPTOR);
 };

@@ -13,5 +13,8 @@ pub mod route_to_owner;
 pub mod route_to_server;
 pub mod route_to_session;
 pub mod six_fields;
+pub mod state_group;
+pub mod state_known;
+pub mod state_owner;
 pub mod value_enum;
 pub mod value_struct;

@@ -4,7 +4,7 @@ pub struct Explosion {
     pub map: SpaceId,
     pub roll_seed: u64,
 }
-impl ::subs_runtime::schema::ToClients for Explosion {}
+impl ::subs_runtime::__private::Routed for Explosion {}
 const _: () = {
     use ::subs_runtime::__private::{self as __subs, Slot as __Slot};
     struct __Fields;
@@ -46,4 +46,6 @@ const _: () = {
             __address.radius(80.0);
         }
     }
+    #[automatically_derived]
+    impl __subs::ToClients for Explosion {}
 };

@@ -1,7 +1,7 @@
 pub struct Disbanded {
     pub party: PartyId,
 }
-impl ::subs_runtime::schema::ToClients for Disbanded {}
+impl ::subs_runtime::__private::Routed for Disbanded {}
 const _: () = {
     use ::subs_runtime::__private as __subs;
     #[automatically_derived]
@@ -29,4 +29,6 @@ const _: () = {
             <_ as __subs::OneGroup>::route(&self.party, __address);
         }
     }
+    #[automatically_derived]
+    impl __subs::ToClients for Disbanded {}
 };

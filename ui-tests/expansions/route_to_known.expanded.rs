@@ -5,7 +5,7 @@ pub struct Hit {
     pub damage: u32,
     pub roll_seed: u64,
 }
-impl ::subs_runtime::schema::ToClients for Hit {}
+impl ::subs_runtime::__private::Routed for Hit {}
 const _: () = {
     use ::subs_runtime::__private::{self as __subs, Slot as __Slot};
     struct __Fields;
@@ -48,4 +48,6 @@ const _: () = {
             <_ as __subs::OneEntity>::route(&self.attacker, __address);
         }
     }
+    #[automatically_derived]
+    impl __subs::ToClients for Hit {}
 };

@@ -3,7 +3,7 @@ pub struct Traded {
     pub buyer: EntityId,
     pub seller: EntityId,
 }
-impl ::subs_runtime::schema::ToClients for Traded {}
+impl ::subs_runtime::__private::Routed for Traded {}
 const _: () = {
     use ::subs_runtime::__private::{self as __subs, Slot as __Slot};
     const __BUYER: __Slot<EntityId> = __subs::NetValue::SLOT.named("buyer");
@@ -36,4 +36,6 @@ const _: () = {
             <_ as __subs::Entities>::route(&self.seller, __address);
         }
     }
+    #[automatically_derived]
+    impl __subs::ToClients for Traded {}
 };

@@ -3,7 +3,7 @@ pub struct Attack {
     #[field(default)]
     pub charged: bool,
 }
-impl ::subs_runtime::schema::ToServer for Attack {}
+impl ::subs_runtime::__private::Routed for Attack {}
 const _: () = {
     use ::subs_runtime::__private::{self as __subs, Slot as __Slot};
     const __TARGET: __Slot<EntityId> = __subs::NetValue::SLOT.named("target");
@@ -35,4 +35,6 @@ const _: () = {
             })
         }
     }
+    #[automatically_derived]
+    impl __subs::ToServer for Attack {}
 };

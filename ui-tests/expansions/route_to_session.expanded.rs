@@ -1,5 +1,5 @@
 pub struct Notice(#[field(max = 200, saturate)] pub String);
-impl ::subs_runtime::schema::ToSession for Notice {}
+impl ::subs_runtime::__private::Routed for Notice {}
 const _: () = {
     use ::subs_runtime::__private::{self as __subs, Slot as __Slot};
     struct __Fields;
@@ -30,4 +30,6 @@ const _: () = {
             __subs::Ok(Self(__0.read(__reader)?))
         }
     }
+    #[automatically_derived]
+    impl __subs::ToSession for Notice {}
 };

@@ -9,7 +9,7 @@ pub struct Shot {
     #[field(max = 32)]
     pub weapon: String,
 }
-impl ::subs_runtime::schema::ToClients for Shot {}
+impl ::subs_runtime::__private::Routed for Shot {}
 const _: () = {
     use ::subs_runtime::__private::{self as __subs, Slot as __Slot};
     struct __Fields;
@@ -74,4 +74,6 @@ const _: () = {
             __address.radius(80.0);
         }
     }
+    #[automatically_derived]
+    impl __subs::ToClients for Shot {}
 };

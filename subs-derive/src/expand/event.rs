@@ -75,12 +75,12 @@ pub(crate) fn event(event: &Event, source: String) -> TokenStream {
 /// The traits that say which call may send it.
 fn senders(event: &Event) -> &'static [&'static str] {
     match (event.role, event.route.as_ref().map(|route| route.kind)) {
+        // Every call takes it, so that the one error stays one.
+        _ if event.is_role_unclear => &["ToClients", "ToSession", "ToServer", "NetState"],
         (Role::State, _) => &["NetState"],
         (Role::Event, Some(Kind::Session)) => &["ToSession"],
         (Role::Event, Some(Kind::Server)) => &["ToServer"],
-        (Role::Event, Some(_)) => &["ToClients"],
-        // Without a route, let it be sent in every way, so that the one error stays one.
-        (Role::Event, None) => &["ToClients", "ToSession", "ToServer"],
+        (Role::Event, _) => &["ToClients"],
     }
 }
 

@@ -35,7 +35,7 @@ pub(crate) fn set(set: &Set, source: String) -> TokenStream {
         quote!(#header { const INDEX: #subs::usize = #position; })
     });
     let header = scope.impl_header(quote!(#subs::EventSet));
-    let distinct_names = distinct_names(&scope, &variants, &events);
+    let check_members = check_members(&scope, &variants, &events);
     scope.wrap(quote! {
         #header {
             const DESCRIPTORS: &'static [#subs::Descriptor] = &[#(<#events as #subs::NetEvent>::DESCRIPTOR),*];
@@ -59,22 +59,22 @@ pub(crate) fn set(set: &Set, source: String) -> TokenStream {
             }
         }
         #(#memberships)*
-        #distinct_names
+        #check_members
     })
 }
 
-/// The check that no two events share a wire name, in time linear in their number.
-fn distinct_names(scope: &Scope, variants: &[&Ident], events: &[&Type]) -> Option<TokenStream> {
-    let (subs, names) = (&scope.subs, scope.fresh("names"));
+/// The check that each variant suits those before it, in time linear in their number.
+fn check_members(scope: &Scope, variants: &[&Ident], events: &[&Type]) -> Option<TokenStream> {
+    let (subs, members) = (&scope.subs, scope.fresh("members"));
     let places = Literal::usize_unsuffixed(2 * events.len());
     let additions = variants.iter().zip(events).map(|(variant, event)| {
         let variant = variant.unraw().to_string();
-        let arguments = quote!(&mut #names, #variant, <#event as #subs::NetEvent>::DESCRIPTOR);
-        scope.call_at("claim_name", arguments, event)
+        let arguments = quote!(&mut #members, #variant, <#event as #subs::NetEvent>::DESCRIPTOR);
+        scope.call_at("add_member", arguments, event)
     });
     (!events.is_empty()).then(|| {
         quote! {
-            let mut #names = [#subs::UNCLAIMED; #places];
+            let mut #members = #subs::Members::<#places>::NONE;
             #(#additions;)*
         }
     })

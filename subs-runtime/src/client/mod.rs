@@ -20,7 +20,7 @@ pub use builder::ClientBuilder;
 pub use connection::{Client, ConnectError};
 pub use incoming::{EventsLost, Incoming};
 pub use outbox::SendError;
-pub use replica::Replica;
+pub use replica::{Replica, ReplicaIter};
 #[cfg(feature = "webtransport-no-provider")]
 pub(crate) use settings::Settings;
 pub use stats::ClientStats;

@@ -1,6 +1,7 @@
 //! A ready store for what a client holds.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, btree_map};
+use std::marker::PhantomData;
 
 use super::incoming::Incoming;
 use crate::codec::EntityId;
@@ -85,16 +86,32 @@ impl<Events: EventSet> Replica<Events> {
     }
 
     /// Every held entity that has the state `S`, with that state, in the order of their ids.
-    pub fn iter<S: NetState + 'static>(&self) -> impl Iterator<Item = (EntityId, &S)>
+    pub fn iter<S: NetState + 'static>(&self) -> ReplicaIter<'_, Events, S>
     where
         Events: Contains<S>,
     {
-        self.entities.iter().filter_map(|(&entity, states)| Some((entity, find(states)?)))
+        ReplicaIter { entities: self.entities.iter(), state: PhantomData }
     }
 
     /// Every held entity, in the order of their ids.
     pub fn entities(&self) -> impl ExactSizeIterator<Item = EntityId> {
         self.entities.keys().copied()
+    }
+}
+
+/// What [`Replica::iter`] gives.
+// With `impl Iterator`, rustc would report a wrong `S` again at each use of the result.
+#[derive(Debug)]
+pub struct ReplicaIter<'a, Events, S> {
+    entities: btree_map::Iter<'a, EntityId, Vec<Events>>,
+    state: PhantomData<fn() -> S>,
+}
+
+impl<'a, Events: EventSet, S: 'static> Iterator for ReplicaIter<'a, Events, S> {
+    type Item = (EntityId, &'a S);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.entities.find_map(|(&entity, states)| Some((entity, find(states)?)))
     }
 }
 

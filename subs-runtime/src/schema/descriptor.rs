@@ -23,8 +23,8 @@ impl Eq for Descriptor {}
 
 impl Descriptor {
     #[inline]
-    pub(crate) fn is_state(&self) -> bool {
-        self.delivery == Delivery::State
+    pub(crate) const fn is_state(&self) -> bool {
+        matches!(self.delivery, Delivery::State)
     }
 }
 

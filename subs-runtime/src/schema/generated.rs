@@ -9,7 +9,7 @@ pub use super::event::Routed;
 pub use super::route_fields::{
     Entities, OneEntity, OneGroup, PointInSpace, PointOrEntity, Position, Radius, Space,
 };
-pub use super::set::{UNCLAIMED, claim_name};
+pub use super::set::{Members, add_member};
 pub use super::{
     Address, Contains, Delivery, Descriptor, EventSet, NetEvent, NetState, Route, ToClients,
     ToServer, ToSession,

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use super::Descriptor;
+use super::{Descriptor, Route};
 use crate::codec::{DecodeCause, DecodeError, Reader};
 
 /// An enum of all the events and states, or all the commands, of a game.
@@ -34,7 +34,7 @@ pub trait EventSet: Sized + 'static {
     ) -> Result<Self, DecodeCause>;
 }
 
-/// A set that has the event `E`.
+/// A set that has the event or state `E`.
 ///
 /// With this bound, gameplay code can emit without naming the final set.
 #[diagnostic::on_unimplemented(
@@ -98,12 +98,46 @@ pub(crate) fn decode<S: EventSet>(
 /// A place in the hash table of a set's wire names: a name, and the variant that has it.
 type Claim = Option<(&'static str, &'static str)>;
 
-/// An empty place in that table.
-pub const UNCLAIMED: Claim = None;
+/// What the compiler has seen so far of a set's variants.
+#[derive(Debug)]
+pub struct Members<const PLACES: usize> {
+    names: [Claim; PLACES],
+    /// The last variant that holds a state, and the last that holds a command.
+    state: Option<&'static str>,
+    command: Option<&'static str>,
+}
 
-/// Adds one variant's event to the table. The panic for a name that is taken is a compiler error.
+impl<const PLACES: usize> Members<PLACES> {
+    /// Before the first variant.
+    pub const NONE: Self = Self { names: [None; PLACES], state: None, command: None };
+}
+
+/// Checks one variant against those before it. A panic here is a compiler error.
 #[track_caller]
-pub const fn claim_name(table: &mut [Claim], variant: &'static str, event: Descriptor) {
+pub const fn add_member<const PLACES: usize>(
+    members: &mut Members<PLACES>,
+    variant: &'static str,
+    event: Descriptor,
+) {
+    claim_name(&mut members.names, variant, event);
+    if event.is_state() {
+        members.state = Some(variant);
+    } else if matches!(event.route, Route::Server { .. }) {
+        members.command = Some(variant);
+    }
+    if let (Some(state), Some(command)) = (members.state, members.command) {
+        refuse(&[
+            "the state in `",
+            state,
+            "` and the command in `",
+            command,
+            "` cannot share a set: states go with the events, and commands have a set of their own",
+        ]);
+    }
+}
+
+#[track_caller]
+const fn claim_name(table: &mut [Claim], variant: &'static str, event: Descriptor) {
     let mut place = hash(event.name.as_bytes()) % table.len();
     while let Some((name, holder)) = table[place] {
         if equal(name.as_bytes(), event.name.as_bytes()) {

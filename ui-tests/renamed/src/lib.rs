@@ -21,12 +21,20 @@ pub struct Healed {
     roll: u8,
 }
 
+/// A state.
+#[derive(net::NetState)]
+#[net::route_to_known]
+#[net(crate = net, position = 0)]
+pub struct Bed(pub [f32; 2]);
+
 /// A set.
 #[derive(net::EventSet)]
 #[net(crate = net)]
 pub enum Events {
-    /// Its one event.
+    /// Its event.
     Healed(Healed),
+    /// Its state.
+    Bed(Bed),
 }
 
 #[test]

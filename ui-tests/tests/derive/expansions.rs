@@ -66,9 +66,8 @@ fn generated_code_is_as_recorded() {
     }
     let code = |module| &modules.iter().find(|(name, _)| name == module).unwrap().1;
     let manual = fs::read_to_string(Path::new(PACKAGE).join("../docs/expansion.md")).unwrap();
-    assert!(
-        manual.contains(code("route_to_known")),
-        "copy `route_to_known.expanded.rs` into docs/expansion.md"
-    );
+    for name in ["route_to_known", "state_known"] {
+        assert!(manual.contains(code(name)), "copy `{name}.expanded.rs` into docs/expansion.md");
+    }
     assert!(code("six_fields").lines().count() <= MOST_LINES_FOR_SIX_FIELDS);
 }

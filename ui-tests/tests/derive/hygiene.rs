@@ -35,9 +35,17 @@ macro_rules! everything {
             pub(crate) seed: ::core::primitive::u64,
         }
 
+        #[derive(::core::fmt::Debug, ::core::cmp::PartialEq, ::$subs::NetState)]
+        #[::$subs::route_to_known]
+        #[net(position = at)]
+        pub(crate) struct Chest {
+            pub(crate) at: [::core::primitive::f32; 2],
+        }
+
         #[derive(::$subs::EventSet)]
         pub(crate) enum Events {
             Found(Found),
+            Chest(Chest),
         }
 
         #[::core::prelude::v1::test]
@@ -51,6 +59,9 @@ macro_rules! everything {
             };
             let _bytes = crate::shapes::round_trip(&found);
             ::core::assert!(::$subs::EventSet::descriptor(&Events::Found(found)).name == "Found");
+            let chest = Chest { at: [3.0, 4.0] };
+            let _bytes = crate::shapes::round_trip(&chest);
+            ::core::assert!(::$subs::EventSet::descriptor(&Events::Chest(chest)).name == "Chest");
         }
     };
 }

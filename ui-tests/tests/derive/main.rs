@@ -8,3 +8,17 @@ mod shapes;
 fn mistakes_give_the_recorded_errors() {
     trybuild::TestCases::new().compile_fail("errors/*/*.rs");
 }
+
+#[test]
+fn each_misuse_of_state_gives_one_error() {
+    for entry in std::fs::read_dir("errors/states").unwrap() {
+        let path = entry.unwrap().path();
+        if path.extension().unwrap() == "stderr" {
+            let text = std::fs::read_to_string(&path).unwrap();
+            let errors = text.lines().filter(|line| line.starts_with("error")).count();
+            // Neither of two derives can see the other, so rustc adds their conflicts to the remedy.
+            let expected = if path.ends_with("derived_as_both.stderr") { 3 } else { 1 };
+            assert_eq!(errors, expected, "{}", path.display());
+        }
+    }
+}

@@ -1,0 +1,23 @@
+use subs_runtime::prelude::*;
+
+#[derive(NetState)]
+#[route_to_known]
+struct Body {
+    at: [f32; 2],
+}
+
+#[derive(NetEvent)]
+#[broadcast]
+struct Hit;
+
+#[derive(EventSet)]
+enum Events {
+    Body(Body),
+    Hit(Hit),
+}
+
+fn update(hub: &Hub<Events>, session: SessionId, body: &Body) {
+    hub.emit_to(session, body);
+}
+
+fn main() {}

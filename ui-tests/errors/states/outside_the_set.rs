@@ -1,0 +1,22 @@
+use subs_runtime::prelude::*;
+
+#[derive(NetState)]
+#[route_to_known]
+struct Body {
+    at: [f32; 2],
+}
+
+#[derive(NetEvent)]
+#[broadcast]
+struct Hit;
+
+#[derive(EventSet)]
+enum Events {
+    Hit(Hit),
+}
+
+fn update(hub: &mut Hub<Events>, entity: EntityId, body: &Body) {
+    hub.set(entity, body);
+}
+
+fn main() {}

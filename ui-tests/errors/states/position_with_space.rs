@@ -1,0 +1,20 @@
+use subs_runtime::prelude::*;
+
+#[derive(NetState)]
+#[route_to_known]
+#[net(position = at, space = map)]
+struct Body {
+    at: [f32; 2],
+    map: SpaceId,
+}
+
+#[derive(EventSet)]
+enum Events {
+    Body(Body),
+}
+
+fn update(hub: &mut Hub<Events>, entity: EntityId, body: &Body) {
+    hub.set(entity, body);
+}
+
+fn main() {}

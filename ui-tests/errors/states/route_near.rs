@@ -1,0 +1,18 @@
+use subs_runtime::prelude::*;
+
+#[derive(NetState)]
+#[route_near(at, radius = 80.0)]
+struct Body {
+    at: [f32; 2],
+}
+
+#[derive(EventSet)]
+enum Events {
+    Body(Body),
+}
+
+fn update(hub: &mut Hub<Events>, entity: EntityId, body: &Body) {
+    hub.set(entity, body);
+}
+
+fn main() {}
