@@ -28,6 +28,7 @@ pages! {
     releasing: "docs/releasing.md",
     routes: "docs/routes.md",
     schema_changes: "docs/schema-changes.md",
+    state: "docs/state.md",
     testing: "docs/testing.md",
     wire: "docs/wire.md",
     wire_catalog: "docs/wire-catalog.md",
