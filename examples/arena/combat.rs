@@ -42,7 +42,7 @@ pub(crate) fn explode(world: &mut World, hub: &mut ArenaHub) {
         if kills > 0
             && let Some(thrower) = world.fighters.get_mut(&grenade.thrower)
         {
-            (thrower.kills, thrower.changed_at) = (thrower.kills + kills, now);
+            thrower.kills += kills;
         }
     }
 }
@@ -58,12 +58,12 @@ fn blast(world: &mut World, hub: &mut ArenaHub, grenade: &Grenade) -> u32 {
         if friendly || fighter.at.distance(grenade.to) > BLAST_RADIUS {
             continue;
         }
-        (fighter.health, fighter.changed_at) = (fighter.health.saturating_sub(damage), now);
+        fighter.health = fighter.health.saturating_sub(damage);
         hub.emit(&Hit { attacker: grenade.thrower, target: id, damage });
         if fighter.health == 0 {
             kills += 1;
             fighter.ready_at = now + RESPAWN_TICKS;
-            // It keeps its net id and owner until the tick ends, so both events still name it.
+            // It lasts until the tick ends, so clients get both events, and then its exit.
             hub.despawn(id);
             hub.emit(&Killed {
                 killer: grenade.badge.clone(),

@@ -31,7 +31,55 @@ pub(crate) struct Badge {
     pub team: Team,
 }
 
+/// State: a client has it for as long as it sees the fighter, however late it came or slow it is.
+#[derive(NetState)]
+#[route_to_known]
+pub(crate) struct Look {
+    pub team: Team,
+    pub human: bool,
+}
+
+/// Apart from [`Look`], since a state is sent whole and this one changes often.
+#[derive(NetState)]
+#[route_to_known]
+pub(crate) struct Health {
+    #[field(codec = Range(0, MAX_HEALTH))]
+    pub points: u8,
+}
+
+/// Only its player gets this, which also tells them which fighter is theirs.
+#[derive(NetState)]
+#[route_to_owner]
+pub(crate) struct Pilot {
+    pub kills: u32,
+}
+
+/// The sizes to draw. This and the next two are states of the arena itself.
+#[derive(NetState)]
+#[route_to_known]
+pub(crate) struct Radii {
+    pub world: f32,
+    pub view: f32,
+    pub blast: f32,
+}
+
+#[derive(NetState)]
+#[route_to_known]
+pub(crate) struct Scores {
+    /// By team, in the order of [`Team`].
+    #[field(codec = VarUInt)]
+    pub kills: [u32; 3],
+}
+
+/// What a client would receive if every event went to everyone.
+#[derive(NetState)]
+#[route_to_known]
+pub(crate) struct Cost {
+    pub bytes_per_second: u32,
+}
+
 /// A snapshot: the next one replaces it, so it travels as a datagram where the link has them.
+/// As state, motion would wait behind a lost packet.
 #[derive(NetEvent)]
 #[route_to_known(fighter)]
 #[net(unreliable)]
@@ -41,10 +89,6 @@ pub(crate) struct Moved {
     pub at: Vec2,
     #[field(codec = Angle(8))]
     pub aim: f32,
-    #[field(codec = Range(0, MAX_HEALTH))]
-    pub health: u8,
-    pub team: Team,
-    pub human: bool,
 }
 
 #[derive(NetEvent)]
@@ -97,27 +141,20 @@ pub(crate) struct Chat {
     pub text: String,
 }
 
-/// Tells a player which fighter is theirs, and the sizes to draw.
-#[derive(NetEvent)]
-#[route_to_session]
-#[net(reliable)]
-pub(crate) struct Spawned {
-    pub fighter: EntityId,
-    pub at: Vec2,
-    pub world_radius: f32,
-    pub view_radius: f32,
-    pub blast_radius: f32,
-}
-
 #[derive(EventSet)]
 pub(crate) enum Events {
+    Look(Look),
+    Health(Health),
+    Pilot(Pilot),
+    Radii(Radii),
+    Scores(Scores),
+    Cost(Cost),
     Moved(Moved),
     Fired(Fired),
     Exploded(Exploded),
     Hit(Hit),
     Killed(Killed),
     Chat(Chat),
-    Spawned(Spawned),
 }
 
 #[derive(NetEvent)]

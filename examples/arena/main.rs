@@ -6,6 +6,7 @@
 mod bots;
 mod combat;
 mod events;
+mod meter;
 mod movement;
 mod options;
 mod players;
@@ -22,8 +23,8 @@ use subs_runtime::schema::Catalog;
 use tokio::time::MissedTickBehavior;
 
 use events::{Commands, Events};
+use meter::Meter;
 use options::Options;
-use state::State;
 use world::{TICK_RATE, World};
 
 type ArenaHub = Hub<Events, Commands>;
@@ -47,7 +48,8 @@ async fn main() -> Result<(), Box<dyn Error>> {
     println!("The arena is at http://{}/", server.address);
 
     let mut world = World::default();
-    let mut state = State::default();
+    let mut meter = Meter::default();
+    state::open(&mut hub);
     bots::enlist(&mut world, options.bots);
 
     let mut clock = tokio::time::interval(Duration::from_secs(1) / u32::from(TICK_RATE));
@@ -64,7 +66,9 @@ async fn main() -> Result<(), Box<dyn Error>> {
         movement::fly(&mut world, &mut hub);
         combat::shoot(&mut world, &hub);
         combat::explode(&mut world, &mut hub);
-        state.end_tick(&world, &mut hub);
+        state::publish(&mut world, &mut hub);
+        meter.measure(&mut hub);
+        hub.tick();
     }
     hub.shutdown().await;
     Ok(())

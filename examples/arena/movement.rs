@@ -3,11 +3,10 @@
 use std::f32::consts::TAU;
 
 use glam::Vec2;
-use subs_runtime::prelude::*;
 
 use crate::ArenaHub;
-use crate::events::{Moved, Spawned, Team};
-use crate::world::{BLAST_RADIUS, MAX_HEALTH, VIEW_RADIUS, WORLD_RADIUS, World, scatter};
+use crate::events::{Moved, Team};
+use crate::world::{MAX_HEALTH, WORLD_RADIUS, World, scatter};
 
 /// In units a tick.
 const PLAYER_SPEED: f32 = 7.0;
@@ -22,7 +21,7 @@ pub(crate) fn respawn(world: &mut World, hub: &mut ArenaHub) {
         if fighter.health > 0 || now < fighter.ready_at {
             continue;
         }
-        (fighter.health, fighter.changed_at) = (MAX_HEALTH, now);
+        fighter.health = MAX_HEALTH;
         (fighter.velocity, fighter.target) = (Vec2::ZERO, None);
         let Some(session) = fighter.player else {
             // Some bots start hurt, so that the kill feed is never quiet for long.
@@ -32,39 +31,22 @@ pub(crate) fn respawn(world: &mut World, hub: &mut ArenaHub) {
         };
         fighter.at = base(fighter.badge.team) + scatter(60.0);
         hub.set_owner(id, session);
-        hub.set_interest(session, Interest::follow(id, VIEW_RADIUS));
-        let spawned = Spawned {
-            fighter: id,
-            at: fighter.at,
-            world_radius: WORLD_RADIUS,
-            view_radius: VIEW_RADIUS,
-            blast_radius: BLAST_RADIUS,
-        };
-        hub.emit_to(session, &spawned);
     }
 }
 
 pub(crate) fn fly(world: &mut World, hub: &mut ArenaHub) {
     let now = hub.current_tick();
     for (id, fighter) in world.living() {
-        let human = fighter.player.is_some();
-        let speed = if human { PLAYER_SPEED } else { BOT_SPEED };
+        let speed = if fighter.player.is_some() { PLAYER_SPEED } else { BOT_SPEED };
         let wanted = fighter.heading.map_or(Vec2::ZERO, Vec2::from_angle) * speed;
         fighter.velocity = fighter.velocity.lerp(wanted, GRIP);
         fighter.at = (fighter.at + fighter.velocity).clamp_length_max(WORLD_RADIUS);
         if fighter.health < MAX_HEALTH && now.is_multiple_of(TICKS_TO_HEAL_ONE) {
-            (fighter.health, fighter.changed_at) = (fighter.health + 1, now);
+            fighter.health += 1;
         }
 
         hub.place(id, fighter.at);
-        hub.emit(&Moved {
-            fighter: id,
-            at: fighter.at,
-            aim: fighter.aim,
-            health: fighter.health,
-            team: fighter.badge.team,
-            human,
-        });
+        hub.emit(&Moved { fighter: id, at: fighter.at, aim: fighter.aim });
     }
 }
 

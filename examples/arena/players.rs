@@ -4,7 +4,7 @@ use subs_runtime::prelude::*;
 
 use crate::ArenaHub;
 use crate::events::{Badge, Chat, Commands, Join, Say, Shoot, Steer};
-use crate::world::World;
+use crate::world::{VIEW_RADIUS, World};
 
 const ASKED_FOR_IT: CloseCode = CloseCode::game(4100);
 
@@ -19,7 +19,7 @@ pub(crate) fn take_input(world: &mut World, hub: &mut ArenaHub) {
                     hub.despawn(id);
                 }
             }
-            // A newcomer hears only broadcasts until it sends `Join`.
+            // A newcomer sees no fighter until it sends `Join`.
             _ => {}
         }
     }
@@ -45,4 +45,6 @@ fn join(world: &mut World, hub: &mut ArenaHub, session: SessionId, badge: Badge)
     hub.join_group(session, badge.team);
     let id = world.enlist(badge, Some(session));
     world.players.insert(session, id);
+    // It follows the id, so it lasts through every respawn.
+    hub.set_interest(session, Interest::follow(id, VIEW_RADIUS));
 }

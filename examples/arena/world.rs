@@ -1,4 +1,4 @@
-//! The game's own data. subs keeps none of it but positions and owners.
+//! The game's own data. `state.rs` says which of it clients get.
 
 use std::collections::BTreeMap;
 
@@ -14,6 +14,8 @@ pub(crate) const BLAST_RADIUS: f32 = 46.0;
 pub(crate) const THROW_RANGE: f32 = 340.0;
 pub(crate) const MAX_HEALTH: u8 = 100;
 pub(crate) const TEAMS: [Team; 3] = [Team::Ember, Team::Tide, Team::Moss];
+/// The entity that has the states of the whole match. Fighters count from 1.
+pub(crate) const ARENA: EntityId = EntityId::new(0);
 
 #[derive(Default)]
 pub(crate) struct World {
@@ -39,8 +41,6 @@ pub(crate) struct Fighter {
     pub kills: u32,
     /// The tick from which it can shoot or, if dead, return.
     pub ready_at: u64,
-    /// The last tick in which its health or kills changed.
-    pub changed_at: u64,
 }
 
 pub(crate) struct Grenade {
@@ -67,7 +67,6 @@ impl World {
             health: 0,
             kills: 0,
             ready_at: 0,
-            changed_at: 0,
         };
         self.fighters.insert(id, fighter);
         id

@@ -80,12 +80,12 @@ export class Controls {
   }
 
   #shoot(now: number): void {
-    const { me } = this.#scene;
-    if (!me || !this.#firing || now - this.#shotAt < SHOOT_EVERY_MS) return;
+    const radii = this.#scene.only("Radii");
+    if (!radii || !this.#firing || now - this.#shotAt < SHOOT_EVERY_MS) return;
     this.#shotAt = now;
     const [x, y] = toWorld(this.#scene, this.#pointer);
     // The codec carries only points of the world.
-    const inward = Math.min(1, me.world_radius / Math.hypot(x, y));
+    const inward = Math.min(1, radii.world / Math.hypot(x, y));
     this.#client.send("Shoot", { at: [x * inward, y * inward] });
   }
 

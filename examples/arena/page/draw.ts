@@ -1,6 +1,6 @@
 import { byId } from "./dom.js";
 import type { Point, Scene } from "./scene.js";
-import { circle, drawEffect, drawFighter, glow, type Pen } from "./sprites.js";
+import { circle, drawEffect, drawFighter, type Fighter, glow, type Pen } from "./sprites.js";
 import { COLOURS } from "./teams.js";
 
 const GRID: number = 60;
@@ -15,7 +15,7 @@ function penOf(id: string): Pen {
 
 /** CSS pixels for each unit of the world, such that the view circle fits. */
 function zoom(scene: Scene): number {
-  return (0.43 * Math.min(innerWidth, innerHeight)) / (scene.me?.view_radius ?? 1);
+  return (0.43 * Math.min(innerWidth, innerHeight)) / (scene.only("Radii")?.view ?? 1);
 }
 
 export function toWorld(scene: Scene, [x, y]: Point): Point {
@@ -29,22 +29,33 @@ export function draw(scene: Scene, now: number): void {
   const [width, height] = [Math.round(innerWidth * density), Math.round(innerHeight * density)];
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   view.reset();
-  const { me, camera } = scene;
-  if (!me) return;
+  const { camera } = scene;
+  const radii = scene.only("Radii");
+  if (!radii || scene.me === undefined) return;
+  const fighters = [...fightersOf(scene)];
 
   view.translate(width / 2, height / 2);
   view.scale(zoom(scene) * density, zoom(scene) * density);
   view.translate(-camera[0], -camera[1]);
-  drawGround(scene, me.view_radius, me.world_radius);
-  for (const fighter of scene.fighters.values()) {
+  drawGround(scene, radii.view, radii.world);
+  for (const fighter of fighters) {
     const distance = Math.hypot(fighter.at[0] - camera[0], fighter.at[1] - camera[1]);
-    // Fading at the rim hides the moment at which a fighter's snapshots stop.
-    view.globalAlpha = Math.max(0, Math.min(1, (me.view_radius - 4 - distance) / 24));
-    drawFighter(view, fighter, fighter.latest.fighter === me.fighter, now);
+    // Fading at the rim hides the moment at which a fighter enters or exits.
+    view.globalAlpha = Math.max(0, Math.min(1, (radii.view - 4 - distance) / 24));
+    drawFighter(view, fighter, now);
   }
   view.globalCompositeOperation = "lighter";
-  for (const effect of scene.effects) drawEffect(view, effect, me.blast_radius, now);
-  drawMap(scene, me.view_radius, me.world_radius);
+  for (const effect of scene.effects) drawEffect(view, effect, radii.blast, now);
+  drawMap(scene, fighters, radii.view, radii.world);
+}
+
+/** Joins each fighter's motion with its states. */
+function* fightersOf({ poses, replica, me }: Scene): Generator<Fighter> {
+  for (const [entity, look] of replica.entries("Look")) {
+    const pose = poses.get(entity);
+    const health = replica.get("Health", entity)?.points ?? 0;
+    if (pose) yield { ...pose, ...look, health, mine: entity === me };
+  }
 }
 
 function drawGround(scene: Scene, viewRadius: number, worldRadius: number): void {
@@ -82,7 +93,7 @@ function drawGround(scene: Scene, viewRadius: number, worldRadius: number): void
 }
 
 /** The whole world, dark but for the part that this client hears. */
-function drawMap(scene: Scene, viewRadius: number, worldRadius: number): void {
+function drawMap(scene: Scene, fighters: Fighter[], viewRadius: number, worldRadius: number): void {
   const half = map.canvas.width / 2;
   map.reset();
   map.translate(half, half);
@@ -101,9 +112,8 @@ function drawMap(scene: Scene, viewRadius: number, worldRadius: number): void {
   for (const effect of scene.effects) {
     if (effect.kind === "blast") glow(map, effect.at, 110, COLOURS[effect.team]);
   }
-  for (const { at, latest } of scene.fighters.values()) {
-    const mine = latest.fighter === scene.me?.fighter;
-    map.fillStyle = mine ? "#fff" : COLOURS[latest.team];
+  for (const { at, team, mine } of fighters) {
+    map.fillStyle = mine ? "#fff" : COLOURS[team];
     map.fill(circle(at, mine ? 40 : 24));
   }
 }

@@ -31,16 +31,6 @@ export interface Events {
     fighter: number;
     at: [number, number];
     aim: number;
-    health: number;
-    team: "Ember" | "Tide" | "Moss";
-    human: boolean;
-  };
-  Spawned: {
-    fighter: number;
-    at: [number, number];
-    world_radius: number;
-    view_radius: number;
-    blast_radius: number;
   };
 }
 
@@ -61,6 +51,30 @@ export interface Commands {
   };
 }
 
+export interface States {
+  Cost: {
+    bytes_per_second: number;
+  };
+  Health: {
+    points: number;
+  };
+  Look: {
+    team: "Ember" | "Tide" | "Moss";
+    human: boolean;
+  };
+  Pilot: {
+    kills: number;
+  };
+  Radii: {
+    world: number;
+    view: number;
+    blast: number;
+  };
+  Scores: {
+    kills: [number, number, number];
+  };
+}
+
 export const catalog = {
   "format": 1,
   "events": [
@@ -69,8 +83,7 @@ export const catalog = {
     {"name":"Fired","delivery":"best_effort","fields":[{"name":"from","layout":{"kind":"array","len":2,"item":{"kind":"quant","min":-1500.0,"max":1500.0,"bits":12}}},{"name":"to","layout":{"kind":"array","len":2,"item":{"kind":"quant","min":-1500.0,"max":1500.0,"bits":12}}},{"name":"flight_ticks","layout":{"kind":"int","signed":false,"bits":6}},{"name":"team","layout":{"kind":"enum","variants":[{"name":"Ember","fields":[]},{"name":"Tide","fields":[]},{"name":"Moss","fields":[]}]}}]},
     {"name":"Hit","delivery":"best_effort","fields":[{"name":"attacker","layout":{"kind":"entity"}},{"name":"target","layout":{"kind":"entity"}},{"name":"damage","layout":{"kind":"int","signed":false,"bits":8}}]},
     {"name":"Killed","delivery":"best_effort","fields":[{"name":"killer","layout":{"kind":"struct","fields":[{"name":"name","layout":{"kind":"text","max":24}},{"name":"team","layout":{"kind":"enum","variants":[{"name":"Ember","fields":[]},{"name":"Tide","fields":[]},{"name":"Moss","fields":[]}]}}]}},{"name":"victim","layout":{"kind":"struct","fields":[{"name":"name","layout":{"kind":"text","max":24}},{"name":"team","layout":{"kind":"enum","variants":[{"name":"Ember","fields":[]},{"name":"Tide","fields":[]},{"name":"Moss","fields":[]}]}}]}},{"name":"killer_id","layout":{"kind":"entity"}},{"name":"victim_id","layout":{"kind":"entity"}}]},
-    {"name":"Moved","delivery":"unreliable","fields":[{"name":"fighter","layout":{"kind":"entity"}},{"name":"at","layout":{"kind":"array","len":2,"item":{"kind":"quant","min":-1500.0,"max":1500.0,"bits":15}}},{"name":"aim","layout":{"kind":"angle","bits":8}},{"name":"health","layout":{"kind":"range","min":"0","max":"100"}},{"name":"team","layout":{"kind":"enum","variants":[{"name":"Ember","fields":[]},{"name":"Tide","fields":[]},{"name":"Moss","fields":[]}]}},{"name":"human","layout":{"kind":"bool"}}]},
-    {"name":"Spawned","delivery":"reliable","fields":[{"name":"fighter","layout":{"kind":"entity"}},{"name":"at","layout":{"kind":"array","len":2,"item":{"kind":"float","bits":32}}},{"name":"world_radius","layout":{"kind":"float","bits":32}},{"name":"view_radius","layout":{"kind":"float","bits":32}},{"name":"blast_radius","layout":{"kind":"float","bits":32}}]}
+    {"name":"Moved","delivery":"unreliable","fields":[{"name":"fighter","layout":{"kind":"entity"}},{"name":"at","layout":{"kind":"array","len":2,"item":{"kind":"quant","min":-1500.0,"max":1500.0,"bits":15}}},{"name":"aim","layout":{"kind":"angle","bits":8}}]}
   ],
   "commands": [
     {"name":"Join","delivery":"best_effort","per_second":1,"fields":[{"name":"badge","layout":{"kind":"struct","fields":[{"name":"name","layout":{"kind":"text","max":24}},{"name":"team","layout":{"kind":"enum","variants":[{"name":"Ember","fields":[]},{"name":"Tide","fields":[]},{"name":"Moss","fields":[]}]}}]}}]},
@@ -78,5 +91,13 @@ export const catalog = {
     {"name":"Say","delivery":"best_effort","per_second":4,"fields":[{"name":"text","layout":{"kind":"text","max":200}}]},
     {"name":"Shoot","delivery":"best_effort","per_second":15,"fields":[{"name":"at","layout":{"kind":"array","len":2,"item":{"kind":"quant","min":-1500.0,"max":1500.0,"bits":12}}}]},
     {"name":"Steer","delivery":"best_effort","per_second":40,"fields":[{"name":"heading","layout":{"kind":"option","item":{"kind":"angle","bits":6}}},{"name":"aim","layout":{"kind":"angle","bits":8}}]}
+  ],
+  "states": [
+    {"name":"Cost","delivery":"state","fields":[{"name":"bytes_per_second","layout":{"kind":"int","signed":false,"bits":32}}]},
+    {"name":"Health","delivery":"state","fields":[{"name":"points","layout":{"kind":"range","min":"0","max":"100"}}]},
+    {"name":"Look","delivery":"state","fields":[{"name":"team","layout":{"kind":"enum","variants":[{"name":"Ember","fields":[]},{"name":"Tide","fields":[]},{"name":"Moss","fields":[]}]}},{"name":"human","layout":{"kind":"bool"}}]},
+    {"name":"Pilot","delivery":"state","fields":[{"name":"kills","layout":{"kind":"int","signed":false,"bits":32}}]},
+    {"name":"Radii","delivery":"state","fields":[{"name":"world","layout":{"kind":"float","bits":32}},{"name":"view","layout":{"kind":"float","bits":32}},{"name":"blast","layout":{"kind":"float","bits":32}}]},
+    {"name":"Scores","delivery":"state","fields":[{"name":"kills","layout":{"kind":"array","len":3,"item":{"kind":"varint","signed":false,"bits":32}}}]}
   ]
 } as const;

@@ -2,7 +2,6 @@ import type { Client, Closed } from "subs-client";
 import { addLine, byId, setText, words } from "./dom.js";
 import type { Commands, Events } from "./game.js";
 import type { Scene } from "./scene.js";
-import { readState, type State } from "./state.js";
 import { TEAMS } from "./teams.js";
 
 const NOTICE_MS: number = 6000;
@@ -10,7 +9,7 @@ const NOTICE_MS: number = 6000;
 /** The panels around the view. */
 export class Hud {
   readonly #client: Client<Events, Commands>;
-  #state: State | undefined;
+  readonly #scene: Scene;
   #stalledAt: number | undefined;
   #loss: { count: number; at: number } | undefined;
   #sample: { at: number; bytes: number } = { at: 0, bytes: 0 };
@@ -22,6 +21,7 @@ export class Hud {
     rejoin: () => void,
   ) {
     this.#client = client;
+    this.#scene = scene;
     document.body.className = badge.team;
     setText("name", badge.name);
 
@@ -31,7 +31,6 @@ export class Hud {
       this.#sample = { at: performance.now(), bytes: client.stats.bytesReceived };
     });
     client.onClose(showClose);
-    client.onState((bytes) => this.#showState(readState(bytes)));
     client.onLost((count) => {
       this.#loss = { count, at: performance.now() };
       setText("lost", client.stats.lost);
@@ -40,7 +39,7 @@ export class Hud {
     client.on("Exploded", () => setText("explosions", ++explosions));
     client.on("Killed", ({ killer, victim, killer_id, victim_id }) => {
       const [winner, loser] = [words(killer.name, killer.team), words(victim.name, victim.team)];
-      const mine = [killer_id, victim_id].includes(scene.me?.fighter ?? -1);
+      const mine = [killer_id, victim_id].includes(scene.me ?? -1);
       addLine("feed", 7, winner, "›", loser).classList.toggle("mine", mine);
     });
     client.on("Chat", ({ from, text }) => {
@@ -64,14 +63,16 @@ export class Hud {
     setText("datagrams", stats.datagrams);
     setText("round-trip", roundTripMs === undefined ? "–" : `${roundTripMs.toFixed(1)} ms`);
     setText("notice", this.#notice(now));
+    this.#showStates();
 
     const seconds = (now - this.#sample.at) / 1000;
-    if (seconds < 1 || !this.#state) return;
+    const everything = this.#scene.only("Cost")?.bytes_per_second;
+    if (seconds < 1 || everything === undefined) return;
     const received = (stats.bytesReceived - this.#sample.bytes) / seconds;
     this.#sample = { at: now, bytes: stats.bytesReceived };
     setText("received", rate(received));
-    setText("everything", `≈ ${rate(this.#state.everything)}`);
-    byId("share").style.width = `${(100 * received) / Math.max(1, this.#state.everything)}%`;
+    setText("everything", `≈ ${rate(everything)}`);
+    byId("share").style.width = `${(100 * received) / Math.max(1, everything)}%`;
   }
 
   #notice(now: number): string {
@@ -82,7 +83,8 @@ export class Hud {
     if (this.#loss && now - this.#loss.at < NOTICE_MS) {
       return `EventsLost { count: ${this.#loss.count} }. Your state and chat have caught up.`;
     }
-    return this.#state?.health === 0 ? "Destroyed. Back in a moment…" : "";
+    const { me, replica } = this.#scene;
+    return me !== undefined && !replica.has(me) ? "Destroyed. Back in a moment…" : "";
   }
 
   #setStalled(stalled: boolean): void {
@@ -93,11 +95,14 @@ export class Hud {
     else this.#client.resume();
   }
 
-  #showState(state: State): void {
-    this.#state = state;
-    byId("health").style.width = `${state.health}%`;
-    setText("my-kills", state.kills);
-    for (const team of TEAMS) setText(`score-${team}`, state.scores[team]);
+  #showStates(): void {
+    const scene = this.#scene;
+    const [pilot, scores] = [scene.only("Pilot"), scene.only("Scores")];
+    byId("health").style.width = `${scene.replica.get("Health", scene.me ?? 0)?.points ?? 0}%`;
+    setText("fighters", scene.poses.size);
+    if (pilot) setText("my-kills", pilot.kills);
+    for (const [index, team] of TEAMS.entries())
+      setText(`score-${team}`, scores?.kills[index] ?? 0);
   }
 }
 

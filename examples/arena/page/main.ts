@@ -1,7 +1,7 @@
 import { Client, type Target } from "subs-client";
 import { Controls } from "./controls.js";
 import { draw } from "./draw.js";
-import { type Commands, catalog, type Events } from "./game.js";
+import { type Commands, catalog, type Events, type States } from "./game.js";
 import { Hud } from "./hud.js";
 import { Scene } from "./scene.js";
 import { TEAMS } from "./teams.js";
@@ -16,7 +16,7 @@ const badge: Commands["Join"]["badge"] = {
 };
 
 // A small inbox fills at once, so that the server soon notices the stall button.
-const client: Client<Events, Commands> = new Client({ catalog, maxInboxBytes: 1024 });
+const client: Client<Events, Commands, States> = new Client({ catalog, maxInboxBytes: 1024 });
 const scene: Scene = new Scene(client);
 const hud: Hud = new Hud(client, scene, badge, connect);
 const controls: Controls = new Controls(client, scene);
@@ -26,8 +26,8 @@ client.onOpen(() => client.send("Join", { badge }));
 addEventListener("pagehide", () => client.close());
 connect();
 requestAnimationFrame(frame);
-// For the console: try `client.stats`.
-Object.assign(globalThis, { client });
+// For the console: try `client.stats`, or `[...scene.replica.entries("Health")]`.
+Object.assign(globalThis, { client, scene });
 
 function frame(now: number): void {
   scene.advance(now);

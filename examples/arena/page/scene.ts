@@ -1,19 +1,16 @@
-import type { Client } from "subs-client";
-import type { Commands, Events } from "./game.js";
+import { type Client, Replica } from "subs-client";
+import type { Commands, Events, States } from "./game.js";
 import type { Team } from "./teams.js";
 
 export type Point = [x: number, y: number];
 
-/** A fighter that has missed this many snapshots has left the view. */
-const FORGET_TICKS: number = 6;
 /** A hidden tab draws nothing, so nothing would end its effects. */
 const MAX_EFFECTS: number = 300;
 const SMOOTHING_MS: number = 55;
 
-export interface Fighter {
+/** Where a fighter is drawn, which eases towards its latest snapshot. */
+export interface Pose {
   latest: Events["Moved"];
-  tick: number;
-  /** Where it is drawn, which eases towards `latest`. */
   at: Point;
   aim: number;
 }
@@ -25,34 +22,36 @@ type Show =
 
 export type Effect = Show & { readonly at: Point; readonly born: number; readonly lifeMs: number };
 
-/** All that this client knows of the world, which is only what it has heard. */
+/** All that this client knows of the world, which is only what it has been told. */
 export class Scene {
-  readonly fighters: Map<number, Fighter> = new Map();
+  /** The states of the arena, and of each fighter in view. */
+  readonly replica: Replica<States>;
+  readonly poses: Map<number, Pose> = new Map();
   effects: Effect[] = [];
-  /** Our fighter and the world's sizes, once we have spawned. */
-  me: Events["Spawned"] | undefined;
+  /** Our fighter or, while we wait to respawn, our last one. */
+  me: number | undefined;
   camera: Point = [0, 0];
-  #tick: number = 0;
   #tickMs: number = 0;
   #advancedAt: number = 0;
 
-  constructor(client: Client<Events, Commands>) {
+  constructor(client: Client<Events, Commands, States>) {
+    this.replica = new Replica(client);
     client.onOpen(({ tickRate }) => {
-      this.fighters.clear();
-      this.me = undefined;
-      this.#tick = 0;
       this.#tickMs = 1000 / tickRate;
     });
-    client.on("Spawned", (spawned) => {
-      this.me = spawned;
-      this.camera = spawned.at;
+    client.onClose(() => {
+      this.me = undefined;
     });
-    client.on("Moved", (latest, tick) => {
-      const { at, aim } = this.fighters.get(latest.fighter) ?? latest;
-      this.fighters.set(latest.fighter, { latest, tick, at, aim });
-      this.#reach(tick);
+    client.onEntered((entity, { Pilot }) => {
+      if (Pilot) this.me = entity;
     });
-    client.onState((_, tick) => this.#reach(tick));
+    client.onExited((entity) => this.poses.delete(entity));
+    client.on("Moved", (latest) => {
+      // A datagram can overtake its fighter's entry, or arrive after its exit.
+      if (!this.replica.has(latest.fighter)) return;
+      const { at, aim } = this.poses.get(latest.fighter) ?? latest;
+      this.poses.set(latest.fighter, { latest, at, aim });
+    });
 
     const show = (what: Show, at: Point, lifeMs: number, tick: number): void => {
       // An event keeps its own tick, so one that comes late starts part-way through.
@@ -64,35 +63,30 @@ export class Scene {
     });
     client.on("Exploded", ({ at, team }, tick) => show({ kind: "blast", team }, at, 750, tick));
     client.on("Hit", ({ target, damage }, tick) => {
-      const at = this.fighters.get(target)?.at;
-      if (at) show({ kind: "number", damage, mine: target === this.me?.fighter }, at, 900, tick);
+      const at = this.poses.get(target)?.at;
+      if (at) show({ kind: "number", damage, mine: target === this.me }, at, 900, tick);
     });
     client.on("Killed", ({ victim, victim_id }, tick) => {
-      const at = this.fighters.get(victim_id)?.at;
+      const at = this.poses.get(victim_id)?.at;
       if (at) show({ kind: "wreck", team: victim.team }, at, 1200, tick);
-      this.fighters.delete(victim_id);
     });
+  }
+
+  /** A state that one entity alone has: the arena's, or our `Pilot`. */
+  only<Name extends keyof States>(name: Name): States[Name] | undefined {
+    return this.replica.entries(name).next().value?.[1];
   }
 
   advance(now: number): void {
     const ease = 1 - Math.exp((this.#advancedAt - now) / SMOOTHING_MS);
     this.#advancedAt = now;
-    for (const fighter of this.fighters.values()) {
-      const turn = fighter.latest.aim - fighter.aim;
-      fighter.at = between(fighter.at, fighter.latest.at, ease);
-      fighter.aim += Math.atan2(Math.sin(turn), Math.cos(turn)) * ease;
+    for (const pose of this.poses.values()) {
+      const turn = pose.latest.aim - pose.aim;
+      pose.at = between(pose.at, pose.latest.at, ease);
+      pose.aim += Math.atan2(Math.sin(turn), Math.cos(turn)) * ease;
     }
-    this.camera = this.fighters.get(this.me?.fighter ?? 0)?.at ?? this.camera;
+    this.camera = this.poses.get(this.me ?? 0)?.at ?? this.camera;
     this.effects = this.effects.filter(({ born, lifeMs }) => now < born + lifeMs);
-  }
-
-  #reach(tick: number): void {
-    if (tick <= this.#tick) return;
-    // Measured against the tick before, as this one's snapshots are still arriving.
-    for (const [id, fighter] of this.fighters) {
-      if (this.#tick - fighter.tick >= FORGET_TICKS) this.fighters.delete(id);
-    }
-    this.#tick = tick;
   }
 }
 

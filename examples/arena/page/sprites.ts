@@ -1,7 +1,9 @@
-import { between, type Effect, type Fighter, type Point } from "./scene.js";
+import type { States } from "./game.js";
+import { between, type Effect, type Point, type Pose } from "./scene.js";
 import { COLOURS } from "./teams.js";
 
 export type Pen = CanvasRenderingContext2D;
+export type Fighter = Pose & States["Look"] & { health: number; mine: boolean };
 
 const HULL: Path2D = new Path2D("M17 0L-11 12L-5 0L-11 -12Z");
 const LIT_WING: Path2D = new Path2D("M17 0L-5 0L-11 -12Z");
@@ -36,20 +38,20 @@ function streak(pen: Pen, from: Point, to: Point, width: number, colour: string)
   pen.stroke();
 }
 
-export function drawFighter(pen: Pen, fighter: Fighter, mine: boolean, now: number): void {
-  const { at, aim, latest } = fighter;
-  const colour = COLOURS[latest.team];
+export function drawFighter(pen: Pen, fighter: Fighter, now: number): void {
+  const { at, aim, latest, team, human, health, mine } = fighter;
+  const colour = COLOURS[team];
   glow(pen, at, mine ? 54 : 28, colour);
   pen.save();
   pen.translate(...at);
-  if (latest.health < 100) {
+  if (health < 100) {
     pen.fillStyle = "#ffffff26";
     pen.fillRect(-14, 25, 28, 3);
     pen.fillStyle = colour;
-    pen.fillRect(-14, 25, (28 * latest.health) / 100, 3);
+    pen.fillRect(-14, 25, (28 * health) / 100, 3);
   }
   pen.rotate(aim);
-  if (latest.human) {
+  if (human) {
     pen.scale(1.2, 1.2);
     pen.strokeStyle = mine ? "#ffffffcc" : colour;
     pen.lineWidth = 1.3;

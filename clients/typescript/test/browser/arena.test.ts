@@ -3,12 +3,18 @@ import assert from "node:assert/strict";
 import { after, before, describe, type TestContext, test } from "node:test";
 import type { Browser, Page } from "playwright-core";
 import { WebSocket } from "ws";
-import { type Commands, catalog, type Events } from "../../../../examples/arena/page/game.js";
-import { Client, type Closed } from "../../src/index.js";
+import {
+  type Commands,
+  catalog,
+  type Events,
+  type States,
+} from "../../../../examples/arena/page/game.js";
+import { Client, type Closed, Replica } from "../../src/index.js";
 import { arenaProgram, startArena, startChromium } from "../support/arena.js";
 
 type Team = Events["Chat"]["team"];
-type Player = Client<Events, Commands>;
+type Point = Events["Moved"]["at"];
+type Player = Client<Events, Commands, States>;
 /** The page's client, inside `page.evaluate`. */
 declare const client: Player;
 
@@ -33,15 +39,27 @@ async function play(context: TestContext, query: string, bots = 0) {
   });
   const open = async () => {
     await page.goto(`${arena.url}?team=Tide&name=<i>Ada</i>&${query}`);
-    await page.locator("#health[style]").waitFor({ state: "attached" });
+    // Only a player who has spawned gets snapshots.
+    await page.evaluate(() => new Promise((resolve) => client.on("Moved", resolve)));
   };
 
   async function join(team: Team) {
     const player: Player = new Client({ catalog, WebSocket, retries: 0 });
+    const replica = new Replica(player);
     await player.connect({ websocket: `ws://${arena.url.host}/play` });
     player.send("Join", { badge: { name: team, team } });
-    const [{ at }] = await next(player, "Spawned");
-    return { player, at };
+    const moved = (wanted: (at: Point) => boolean) =>
+      next(player, "Moved", ({ fighter, at }) => !!replica.get("Pilot", fighter) && wanted(at));
+    let [{ at }] = await moved(() => true);
+
+    /** Flies in a straight line, and stops level with the goal. */
+    async function flyTo([x, y]: Point) {
+      const [east, south] = [x - at[0], y - at[1]];
+      player.send("Steer", { heading: Math.atan2(south, east), aim: 0 });
+      [{ at }] = await moved((now) => (x - now[0]) * east + (y - now[1]) * south <= 0);
+      player.send("Steer", { heading: null, aim: 0 });
+    }
+    return { player, replica, at, flyTo };
   }
   return { page, open, join, arena };
 }
@@ -85,6 +103,35 @@ for (const name of ["WebSocket", "WebTransport"]) {
       assert.equal(await numberIn(page, "#explosions"), 0);
       near.player.send("Shoot", { at: near.at });
       await shows(page, "#explosions", /^1$/);
+    });
+
+    test("fighters come and go: by joining, by flying, and by leaving", LIMIT, async (context) => {
+      const { page, open, join } = await play(context, query);
+      await open();
+      await shows(page, "#fighters", /^1$/);
+      const told = await page.evaluateHandle(() => {
+        const told: string[] = [];
+        client.onEntered((_, states) => told.push(Object.keys(states).sort().join()));
+        client.onExited((_, cause) => told.push(cause));
+        return told;
+      });
+
+      await join("Ember");
+      const { player, at, flyTo } = await join("Tide");
+      await shows(page, "#fighters", /^2$/);
+      await flyTo([at[0] + 600, at[1]]);
+      await shows(page, "#fighters", /^1$/);
+      await flyTo([at[0] + 200, at[1]]);
+      await shows(page, "#fighters", /^2$/);
+      player.close();
+      await shows(page, "#fighters", /^1$/);
+      // Nothing of the far fighter, and no `Pilot` of the near one.
+      assert.deepEqual(await told.jsonValue(), [
+        "Health,Look",
+        "outOfView",
+        "Health,Look",
+        "despawned",
+      ]);
     });
 
     test("keys, clicks and chat make the round trip, as text", LIMIT, async (context) => {
@@ -193,6 +240,39 @@ test(
     await shows(page, "#everything", /\d\d\.\d/);
     const received = await numberIn(page, "#received");
     assert.ok(received > 0 && received < (await numberIn(page, "#everything")) / 2, `${received}`);
+  },
+);
+
+test(
+  "a kill shows in health, scores and the notice, and the victim returns",
+  LIMIT,
+  async (context) => {
+    const { page, open, join } = await play(context, "");
+    await open();
+    const health = (percent: string) =>
+      page.locator(`#health[style*="width: ${percent}"]`).waitFor({ state: "attached" });
+    await health("100%");
+    const { at } = await page.evaluate(
+      () => new Promise<Events["Moved"]>((resolve) => client.on("Moved", resolve)),
+    );
+    const { player, replica, flyTo } = await join("Ember");
+    await flyTo([at[0] + 150, at[1] - 90]);
+    await shows(page, "#fighters", /^2$/);
+    for (const wounded of [true, true, false]) {
+      player.send("Shoot", { at });
+      await next(player, "Hit");
+      if (wounded) await page.locator('#health:not([style*="100%"])').waitFor();
+    }
+    await shows(page, "#notice", /Destroyed/);
+    await shows(page, "#score-Ember", /^1$/);
+    await shows(page, "#feed li.mine", /Ember›<i>Ada/);
+    assert.deepEqual(
+      [...replica.entries("Pilot")].map(([, pilot]) => pilot),
+      [{ kills: 1 }],
+    );
+    await health("100%");
+    assert.equal(await page.innerText("#notice"), "");
+    assert.equal(await page.innerText("#my-kills"), "0");
   },
 );
 

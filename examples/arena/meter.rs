@@ -1,0 +1,32 @@
+//! Measures what sending every event to everyone would cost, for the page's gauge.
+
+use subs_runtime::prelude::*;
+use subs_runtime::schema::Delivery;
+
+use crate::ArenaHub;
+use crate::events::{Cost, Events};
+use crate::world::{ARENA, TICK_RATE};
+
+#[derive(Default)]
+pub(crate) struct Meter {
+    /// How many of each event had been emitted a second ago.
+    emitted: [u64; Events::DESCRIPTORS.len()],
+}
+
+impl Meter {
+    /// Once a second, sums the events emitted, each at its type's mean size on the wire.
+    pub(crate) fn measure(&mut self, hub: &mut ArenaHub) {
+        if !hub.current_tick().is_multiple_of(TICK_RATE.into()) {
+            return;
+        }
+        let mut bytes = 0.0;
+        for (index, event) in hub.event_stats().iter().enumerate() {
+            let count = event.emitted - std::mem::replace(&mut self.emitted[index], event.emitted);
+            // Every `set` counts as emitted, though most change nothing.
+            if Events::DESCRIPTORS[index].delivery != Delivery::State {
+                bytes += count as f64 * event.bytes as f64 / event.delivered.max(1) as f64;
+            }
+        }
+        hub.set(ARENA, &Cost { bytes_per_second: bytes as u32 });
+    }
+}
