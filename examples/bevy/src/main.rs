@@ -1,4 +1,4 @@
-//! Three players in two instances of a dungeon. It prints what they hear, and panics if that is wrong.
+//! Three players in two instances of a dungeon. It prints what they learn, and panics if that is wrong.
 
 mod net;
 mod protocol;
@@ -6,7 +6,7 @@ mod screen;
 mod server;
 
 use bevy_math::prelude::*;
-use dungeon_gameplay::components::{Dungeon, Geyser};
+use dungeon_gameplay::components::{Dungeon, Geyser, Health, Position};
 use dungeon_gameplay::messages::{Attack, Died, Walk};
 use subs_runtime::prelude::*;
 
@@ -33,6 +33,11 @@ fn main() -> Result<(), subs_runtime::ConfigError> {
         println!("  {name} hears one geyser, {height} high, at {:.1}", eruption.at);
     }
 
+    assert_eq!([&ada, &bo, &cy].map(Screen::bar_count), [3, 3, 2]);
+    assert_eq!(ada.get(bo.hero()), Some(&Health(50)));
+    assert_eq!(ada.get::<Health>(cy.hero()), None);
+    println!("  Ada and Bo see each other and a troll; Cy sees only another troll");
+
     println!("Ada and Cy attack the troll of dungeon 1.");
     game.send(ada.session, &Attack { target: troll });
     game.send(cy.session, &Attack { target: troll });
@@ -41,9 +46,9 @@ fn main() -> Result<(), subs_runtime::ConfigError> {
     assert!(matches!(&heard[..], [Events::Hit(hit), Events::Eruption(_)] if hit.target == troll));
     assert_eq!(bo.refresh(game), heard);
     assert!(matches!(cy.refresh(game)[..], [Events::Eruption(_)]));
-    assert_eq!(bo.health_of(game, troll), Some(97));
-    assert_eq!(cy.health_of(game, troll), None);
-    assert_eq!(cy.health_of(game, other_troll), Some(100));
+    assert_eq!(bo.get(troll), Some(&Health(97)));
+    assert_eq!(cy.get::<Health>(troll), None);
+    assert_eq!(cy.get(other_troll), Some(&Health(100)));
     println!("  Ada and Bo hear {:?}; Cy cannot reach it", heard[0]);
 
     println!("Bo's link stalls for 20 ticks.");
@@ -59,8 +64,8 @@ fn main() -> Result<(), subs_runtime::ConfigError> {
     assert!(bo.lost > 0 && recent[..] == all[bo.lost as usize..]);
     println!("  Bo hears {}, and is told of {} lost", recent.len(), bo.lost);
     let health = 97 - 21 * 3;
-    assert_eq!(ada.health_of(game, troll), Some(health));
-    assert_eq!(bo.health_of(game, troll), Some(health));
+    assert_eq!(ada.get(troll), Some(&Health(health)));
+    assert_eq!(bo.get(troll), Some(&Health(health)));
     println!("  both show the troll at {health} health");
 
     println!("The troll dies and is despawned, while Cy walks off.");
@@ -72,6 +77,7 @@ fn main() -> Result<(), subs_runtime::ConfigError> {
     cy.refresh(game);
     run(game, 1);
     assert!(cy.refresh(game).is_empty() && cy.bar_count() == 1);
+    assert!(cy.get::<Position>(cy.hero()).is_some_and(|at| at.0.abs_diff_eq(Vec3::Z * 40.0, 0.01)));
     println!("  Cy is out of earshot, and sees nobody else");
 
     println!("Bo leaves.");

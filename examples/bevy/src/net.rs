@@ -1,15 +1,15 @@
 //! The hub as a resource, and the systems that stand between it and the world.
 
 use std::collections::HashMap;
-use std::io::Write;
 
 use bevy_ecs::prelude::*;
 use bevy_math::prelude::*;
-use dungeon_gameplay::components::{Attacking, Dungeon, Health, Position, WalkingTo};
+use dungeon_gameplay::components::{Attacking, Dungeon, Health, Hero, Position, WalkingTo};
 use dungeon_gameplay::entity::id;
+use subs_runtime::NetState;
 use subs_runtime::prelude::*;
 
-use crate::protocol::{Events, HealthBar, HealthBars, Orders};
+use crate::protocol::{Events, Orders};
 
 const SIGHT: f32 = 30.0;
 
@@ -20,27 +20,21 @@ pub type DungeonHub = Hub<Events, Orders, Dungeon>;
 pub struct Net(pub DungeonHub);
 
 #[derive(Resource, Default)]
-pub struct Players(HashMap<SessionId, Player>);
+pub struct Heroes(HashMap<SessionId, Entity>);
 
-struct Player {
-    hero: Entity,
-    /// The last state block that was written for this player.
-    shown: Vec<u8>,
-}
-
-pub fn take_inputs(mut net: ResMut<Net>, mut players: ResMut<Players>, mut commands: Commands) {
+pub fn take_inputs(mut net: ResMut<Net>, mut heroes: ResMut<Heroes>, mut commands: Commands) {
     let hub = &mut net.0;
     while let Some(input) = hub.next_input() {
         match input {
             Input::Joined { session, auth, .. } => {
-                let hero = commands.spawn((auth, Position(Vec3::ZERO), Health(50)));
-                let (hero, shown) = (hero.id(), Vec::new());
+                let hero = commands.spawn((Hero, auth, Position(Vec3::ZERO), Health(50))).id();
+                hub.set_owner(id(hero), session);
                 hub.set_interest(session, Interest::follow(id(hero), SIGHT));
-                players.0.insert(session, Player { hero, shown });
+                heroes.0.insert(session, hero);
             }
             Input::Command { session, command, .. } => {
                 // The hero may have died, hence `try_insert`.
-                let mut hero = commands.entity(players.0[&session].hero);
+                let mut hero = commands.entity(heroes.0[&session]);
                 match command {
                     Orders::Walk(walk) => {
                         hero.try_insert(WalkingTo(walk.to));
@@ -52,8 +46,8 @@ pub fn take_inputs(mut net: ResMut<Net>, mut players: ResMut<Players>, mut comma
                 }
             }
             Input::Left { session, .. } => {
-                if let Some(player) = players.0.remove(&session) {
-                    commands.entity(player.hero).try_despawn();
+                if let Some(hero) = heroes.0.remove(&session) {
+                    commands.entity(hero).try_despawn();
                 }
             }
             _ => {}
@@ -77,30 +71,22 @@ pub fn place_entities(
     }
 }
 
-/// Ends the tick, and gives each player their health bars if they differ from the last ones.
-///
-/// The hub does not ask about a skipped player, so `shown` is what that player really has.
-pub fn end_tick(
-    mut net: ResMut<Net>,
-    mut players: ResMut<Players>,
-    creatures: Query<(Entity, &Health)>,
-) {
-    net.0.tick_with_state(|hub, block| {
-        let session = block.session();
-        let Some(player) = players.0.get_mut(&session) else {
-            return;
-        };
-        let bars = creatures
-            .iter()
-            .filter(|&(entity, _)| hub.sees(session, id(entity)))
-            .filter_map(|(entity, &Health(health))| {
-                let net_id = hub.net_id(id(entity))?.get();
-                Some(HealthBar { net_id, health })
-            })
-            .collect();
-        let bytes = subs_runtime::to_bytes(&HealthBars { bars }).expect("the list saturates");
-        if bytes != player.shown && block.write_all(&bytes).is_ok() {
-            player.shown = bytes;
-        }
-    });
+/// Keeps the state `S` equal to the component `S`. The hub works out who must be told.
+pub fn replicate<S: Component + NetState>(
+    InMut(emitter): InMut<Emitter<Events>>,
+    changed: Query<(Entity, &S), Changed<S>>,
+    mut removed: RemovedComponents<S>,
+) where
+    Events: Contains<S>,
+{
+    for entity in removed.read() {
+        emitter.unset::<S>(id(entity));
+    }
+    for (entity, state) in &changed {
+        emitter.set(id(entity), state);
+    }
+}
+
+pub fn end_tick(mut net: ResMut<Net>) {
+    net.0.tick();
 }

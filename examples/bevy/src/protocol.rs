@@ -1,10 +1,14 @@
-//! All that travels: the two sets, and the state block.
+//! All that travels: states and events to the clients, and orders from them.
 
+use dungeon_gameplay::components::{Health, Hero, Position};
 use dungeon_gameplay::messages::{Attack, Died, Eruption, Hit, Walk};
 use subs_runtime::prelude::*;
 
-#[derive(Debug, PartialEq, EventSet)]
+#[derive(Clone, Debug, PartialEq, EventSet)]
 pub enum Events {
+    Position(Position),
+    Health(Health),
+    Hero(Hero),
     Hit(Hit),
     Eruption(Eruption),
     Died(Died),
@@ -14,19 +18,4 @@ pub enum Events {
 pub enum Orders {
     Walk(Walk),
     Attack(Attack),
-}
-
-/// The state block: the health of all that a player sees. It is in no set; `to_bytes` encodes it.
-#[derive(Default, NetEvent)]
-#[route_to_session]
-pub struct HealthBars {
-    #[field(max = 256, saturate)]
-    pub bars: Vec<HealthBar>,
-}
-
-#[derive(NetValue)]
-pub struct HealthBar {
-    #[field(codec = VarUInt)]
-    pub net_id: u64,
-    pub health: u16,
 }

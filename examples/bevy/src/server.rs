@@ -3,10 +3,10 @@
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{LogLevel, ScheduleBuildSettings};
 use bevy_math::prelude::*;
-use dungeon_gameplay::components::{Dungeon, Geyser, Health, Position};
+use dungeon_gameplay::components::{Dungeon, Geyser, Health, Hero, Position};
 use dungeon_gameplay::systems::{bury, erupt, fight, walk};
 
-use crate::net::{DungeonHub, Net, Players, end_tick, place_entities, take_inputs};
+use crate::net::{DungeonHub, Heroes, Net, end_tick, place_entities, replicate, take_inputs};
 
 pub const GEYSER_AT: Vec3 = Vec3::new(10.0, 0.0, -4.0);
 
@@ -27,11 +27,17 @@ impl Server {
         let in_parallel = (fight.with_input(hub.emitter(1)), erupt.with_input(hub.emitter(2)));
         let bury = bury.with_input(hub.emitter(3));
         let gameplay = (walk, in_parallel, bury).chain();
-        schedule.add_systems((take_inputs, gameplay, place_entities, end_tick).chain());
+        let publish = (
+            place_entities,
+            replicate::<Position>.with_input(hub.emitter(4)),
+            replicate::<Health>.with_input(hub.emitter(5)),
+            replicate::<Hero>.with_input(hub.emitter(6)),
+        );
+        schedule.add_systems((take_inputs, gameplay, publish, end_tick).chain());
 
         let mut world = World::new();
         world.insert_resource(Net(hub));
-        world.init_resource::<Players>();
+        world.init_resource::<Heroes>();
         Self { world, schedule }
     }
 

@@ -8,9 +8,9 @@ use subs_runtime::prelude::*;
 use crate::components::Dungeon;
 use crate::entity::Ecs;
 
-const POSITION: Codec = Quant(-512.0, 512.0, 16);
+pub(crate) const POSITION: Codec = Quant(-512.0, 512.0, 16);
 
-#[derive(Debug, PartialEq, NetEvent)]
+#[derive(Clone, Debug, PartialEq, NetEvent)]
 #[route_to_known(attacker, target)]
 pub struct Hit {
     #[field(entity = Ecs)]
@@ -21,7 +21,7 @@ pub struct Hit {
     pub damage: u16,
 }
 
-#[derive(Debug, PartialEq, NetEvent)]
+#[derive(Clone, Debug, PartialEq, NetEvent)]
 #[route_near(at, space = dungeon)]
 pub struct Eruption {
     #[field(codec = POSITION)]
@@ -32,7 +32,7 @@ pub struct Eruption {
     pub dungeon: Dungeon,
 }
 
-#[derive(Debug, PartialEq, NetEvent)]
+#[derive(Clone, Debug, PartialEq, NetEvent)]
 #[route_near(victim)]
 #[net(reliable)]
 pub struct Died {
