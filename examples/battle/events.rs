@@ -5,7 +5,7 @@ use subs_runtime::prelude::*;
 /// The field is a square this wide.
 pub const FIELD: f32 = 1000.0;
 
-#[derive(Clone, Copy, PartialEq, NetValue)]
+#[derive(Clone, Copy, Debug, PartialEq, NetValue)]
 pub struct Squad(pub u8);
 
 impl Group for Squad {
@@ -14,26 +14,50 @@ impl Group for Squad {
     }
 }
 
-/// Tells a newcomer which fighter is its own.
-#[derive(NetEvent)]
-#[route_to_session]
-#[net(reliable)]
-pub struct Enlisted {
-    pub fighter: EntityId,
+/// Setting it also places the fighter.
+#[derive(Clone, Debug, PartialEq, NetState)]
+#[route_to_known]
+#[net(position = at)]
+pub struct Body {
+    #[field(codec = Quant(0.0, FIELD as f64, 16))]
+    pub at: [f32; 2],
 }
 
-/// A snapshot: the next one makes up for any that is missed.
-#[derive(NetEvent)]
+#[derive(Clone, Debug, PartialEq, NetState)]
+#[route_to_known]
+pub struct Health(#[field(codec = U8)] pub u32);
+
+/// Private, so it also tells a bot which fighter is its own.
+#[derive(Clone, Debug, PartialEq, NetState)]
+#[route_to_owner]
+pub struct Purse {
+    #[field(codec = VarUInt)]
+    pub gold: u32,
+}
+
+/// A wounded fighter has this, for those of its squad who see it.
+#[derive(Clone, Debug, PartialEq, NetState)]
+#[route_to_group(squad)]
+pub struct NeedsHelp {
+    pub squad: Squad,
+}
+
+/// The answer to an attack on someone who has died or gone out of view.
+#[derive(Clone, NetEvent)]
+#[route_to_session]
+#[net(reliable)]
+pub struct Missed;
+
+/// A snapshot: nobody minds if one is missed.
+#[derive(Clone, NetEvent)]
 #[route_to_known(fighter)]
 #[net(unreliable)]
-pub struct Moved {
+pub struct Footstep {
     pub fighter: EntityId,
-    #[field(codec = Quant(0.0, FIELD as f64, 16))]
-    pub to: [f32; 2],
 }
 
 /// The attacker's own client has already shown it.
-#[derive(NetEvent)]
+#[derive(Clone, NetEvent)]
 #[route_to_known(attacker, target, except = attacker)]
 pub struct Hit {
     pub attacker: EntityId,
@@ -43,14 +67,14 @@ pub struct Hit {
     pub damage: u32,
 }
 
-#[derive(NetEvent)]
+#[derive(Clone, NetEvent)]
 #[route_near(at, radius = 80.0)]
 pub struct Explosion {
     #[field(codec = Quant(0.0, FIELD as f64, 12))]
     pub at: [f32; 2],
 }
 
-#[derive(NetEvent)]
+#[derive(Clone, NetEvent)]
 #[route_to_owner(winner)]
 #[net(reliable)]
 pub struct Bounty {
@@ -59,7 +83,7 @@ pub struct Bounty {
     pub gold: u32,
 }
 
-#[derive(NetEvent)]
+#[derive(Clone, NetEvent)]
 #[route_to_group(squad)]
 pub struct Radio {
     pub squad: Squad,
@@ -67,36 +91,26 @@ pub struct Radio {
     pub text: String,
 }
 
-#[derive(NetEvent)]
+#[derive(Clone, NetEvent)]
 #[broadcast]
 pub struct Killed {
     pub killer: EntityId,
     pub victim: EntityId,
 }
 
-#[derive(EventSet)]
+#[derive(Clone, EventSet)]
 pub enum Events {
-    Enlisted(Enlisted),
-    Moved(Moved),
+    Body(Body),
+    Health(Health),
+    Purse(Purse),
+    NeedsHelp(NeedsHelp),
+    Missed(Missed),
+    Footstep(Footstep),
     Hit(Hit),
     Explosion(Explosion),
     Bounty(Bounty),
     Radio(Radio),
     Killed(Killed),
-}
-
-impl Events {
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::Enlisted(_) => Enlisted::DESCRIPTOR.name,
-            Self::Moved(_) => Moved::DESCRIPTOR.name,
-            Self::Hit(_) => Hit::DESCRIPTOR.name,
-            Self::Explosion(_) => Explosion::DESCRIPTOR.name,
-            Self::Bounty(_) => Bounty::DESCRIPTOR.name,
-            Self::Radio(_) => Radio::DESCRIPTOR.name,
-            Self::Killed(_) => Killed::DESCRIPTOR.name,
-        }
-    }
 }
 
 #[derive(NetEvent)]

@@ -1,22 +1,27 @@
-//! 500 bots fight over loopback TCP, and a few of them read too slowly. At the end, what the bots
-//! counted must equal what the hub counted.
+//! 500 bots fight over loopback TCP, and a few of them read too slowly. At the end, each bot's
+//! replica must match the server, and what the bots counted must equal what the hub counted.
 //!
 //! `cargo run --release --example battle`
 
 mod bot;
 mod events;
 mod game;
+mod replicas;
 mod report;
 
 use std::error::Error;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use subs_runtime::prelude::*;
 use tokio::task::JoinSet;
-use tokio::time::MissedTickBehavior;
+use tokio::time::{Interval, MissedTickBehavior};
 
 use bot::Pace;
 use game::Game;
+use replicas::Truth;
 
 const BOTS: usize = 500;
 const SLOW_BOTS: usize = 5;
@@ -32,14 +37,14 @@ async fn main() -> Result<(), Box<dyn Error>> {
     let mut game = Game::new(Hub::new(config)?);
     let listener = subs_runtime::tcp::listen("127.0.0.1:0", game.hub.acceptor()).await?;
 
-    let end = Instant::now() + Duration::from_secs(SECONDS.into());
+    let fighting = Arc::new(AtomicBool::new(true));
     let mut bots = JoinSet::new();
     for number in 0..BOTS {
         let pace = match number {
-            ..SLOW_BOTS => Pace::SlowUntil(end),
+            ..SLOW_BOTS => Pace::SlowWhile(Arc::clone(&fighting)),
             _ => Pace::Prompt,
         };
-        let client = bot::connect(listener.local_addr(), pace).await?;
+        let client = bot::connect(listener.local_addr(), &pace).await?;
         bots.spawn(bot::play(client, pace));
     }
     println!(
@@ -49,8 +54,10 @@ async fn main() -> Result<(), Box<dyn Error>> {
     let mut clock = tokio::time::interval(Duration::from_secs(1) / u32::from(TICK_RATE));
     clock.set_missed_tick_behavior(MissedTickBehavior::Delay);
     let mut tick_times = Vec::new();
+    let began = Instant::now();
     for second in 1..=SECONDS {
-        for _ in 0..TICK_RATE {
+        // By the clock, so that a debug build runs fewer ticks and takes no longer.
+        while began.elapsed().as_secs() < second.into() {
             clock.tick().await;
             game.take_inputs();
             let start = Instant::now();
@@ -61,11 +68,29 @@ async fn main() -> Result<(), Box<dyn Error>> {
         report::progress(second, SECONDS, &game);
     }
 
+    fighting.store(false, Relaxed);
+    settle(&mut game, &mut clock).await?;
+    let truth = Truth::of(&game);
+
     game.hub.shutdown().await;
     while game.hub.sessions().next().is_some() {
         game.take_inputs();
     }
     let tallies = bots.join_all().await;
     report::summary(&game, &tallies, &mut tick_times);
-    Ok(report::audit(&game, &tallies)?)
+    report::audit(&game, &tallies)?;
+    Ok(truth.check(&tallies)?)
+}
+
+/// Ticks until nobody has anything left to be told. Nothing is set again: the hub knows what each
+/// slow bot lacks.
+async fn settle(game: &mut Game, clock: &mut Interval) -> Result<(), &'static str> {
+    for _ in 0..30 * TICK_RATE {
+        clock.tick().await;
+        let traffic = game.hub.tick().traffic;
+        if traffic.frames == 0 && traffic.skips == 0 {
+            return Ok(());
+        }
+    }
+    Err("the hub still has something to send, 30 s after the world stood still")
 }

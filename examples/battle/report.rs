@@ -10,10 +10,11 @@ use crate::game::Game;
 pub fn progress(second: u16, seconds: u16, game: &Game) {
     let traffic = game.hub.stats().traffic;
     println!(
-        "  [{:<width$}] {second} s {:>6} kills {:>11} delivered {:>6} lost",
+        "  [{:<width$}] {second} s {:>6} kills {:>8} events {:>10} changes {:>6} lost",
         "###".repeat(second.into()),
         grouped(game.kills),
         grouped(traffic.delivered + traffic.snapshots_delivered),
+        grouped(traffic.changes),
         grouped(traffic.lost + traffic.snapshots_cut),
         width = 3 * usize::from(seconds),
     );
@@ -26,7 +27,7 @@ pub fn summary(game: &Game, tallies: &[Tally], tick_times: &mut [Duration]) {
     let rule = || println!("  {}", "-".repeat(10 + 6 * 11));
     let headings = ["emitted", "delivered", "bots heard", "lost", "dropped", "bytes"];
     println!();
-    row("event", headings.map(String::from));
+    row("type", headings.map(String::from));
     rule();
     let mut totals = [0; 6];
     for event in game.hub.event_stats() {
@@ -48,6 +49,12 @@ pub fn summary(game: &Game, tallies: &[Tally], tick_times: &mut [Duration]) {
         grouped(traffic.frames)
     );
     println!(
+        "  state      {} entries, {} changes and {} exits",
+        grouped(traffic.entries),
+        grouped(traffic.changes),
+        grouped(traffic.exits)
+    );
+    println!(
         "  lost       {} events, reported to {unlucky} slow bots, and {} snapshots",
         grouped(traffic.lost),
         grouped(traffic.snapshots_cut)
@@ -58,7 +65,7 @@ pub fn summary(game: &Game, tallies: &[Tally], tick_times: &mut [Duration]) {
     tick_times.sort();
     let percentile = |percent: usize| tick_times[(tick_times.len() - 1) * percent / 100];
     println!(
-        "  tick time  median {:.2?}, 99th percentile {:.2?}, moving and emitting included\n",
+        "  tick time  median {:.2?}, 99th percentile {:.2?}, moving, setting and emitting included\n",
         percentile(50),
         percentile(99)
     );
@@ -79,7 +86,9 @@ pub fn audit(game: &Game, tallies: &[Tally]) -> Result<(), String> {
         let sent = game.departed[&bot.session];
         let events = sent.delivered + sent.snapshots_delivered;
         for (what, hub, bots) in [
-            ("events", events, bot.heard.values().sum()),
+            ("events", events, bot.stats.events + bot.stats.snapshots),
+            ("entries", sent.entries, bot.entries),
+            ("exits", sent.exits, bot.exits),
             ("losses", sent.lost, bot.lost),
             ("frames", sent.frames, bot.stats.frames),
             ("bytes", sent.bytes, bot.stats.bytes),
@@ -87,7 +96,10 @@ pub fn audit(game: &Game, tallies: &[Tally]) -> Result<(), String> {
             agree(format!("{what} of session {}", bot.session), hub, bots)?;
         }
     }
-    println!("All {} bots agree with the hub on every event, loss, frame and byte.", tallies.len());
+    println!(
+        "All {} bots agree with the hub on every event, state, loss, frame and byte.",
+        tallies.len()
+    );
     Ok(())
 }
 
