@@ -3,6 +3,7 @@
 mod events;
 mod json;
 mod random;
+pub mod stage;
 
 use serde_json::{Value, json};
 use subs_runtime::Hub;

@@ -24,6 +24,7 @@ test("the tarball installs, type-checks from TypeScript 5.0 on, and runs", (cont
   run(user, "npm", "install", "--offline", "--no-audit", `./${tarball}`);
 
   writeFileSync(join(user, "game.ts"), interop(["typescript"]));
+  writeFileSync(join(user, "stage.ts"), interop(["stage", "typescript"]));
   for (const name of ["usage.ts", "recent.ts", "state.ts"])
     copyFileSync(join(TYPES, name), join(user, name));
   const flags = ["--strict", "--module", "nodenext", "--target", "es2022"];

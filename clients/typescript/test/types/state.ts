@@ -1,18 +1,7 @@
-// A user's program with typed state. Its types have the shape that `to_typescript` writes.
+// A user's program with typed state. test/rust/package.test.ts compiles it beside the module that
+// Rust writes for tests/src/samples/stage.rs.
 import { Client, type ExitCause, Replica, type Stats } from "subs-client";
-
-interface Events {
-  Hit: { damage: number };
-}
-interface Commands {
-  Say: { text: string };
-}
-interface States {
-  Body: { at: [number, number] };
-  Gold: { amount: bigint };
-  Mine: Record<string, never>;
-}
-declare const catalog: { format: number };
+import { type Commands, catalog, type Events, type States } from "./stage.js";
 
 const client = new Client<Events, Commands, States>({ catalog, maxEntities: 1000 });
 const replica = new Replica(client);
@@ -26,6 +15,7 @@ client.onExited((entity, cause, tick) => WORDS[cause].length + entity + tick);
 client.onViewComplete((tick) => tick + client.stats.entries);
 
 export const gold: bigint | undefined = replica.get("Gold", 1)?.amount;
+export const target: number | undefined = replica.get("Plan", 1)?.target;
 export const places: [number, { at: number[] }][] = [...replica.entries("Body")];
 export const entities: number[] = [...replica.entities()];
 
@@ -39,7 +29,10 @@ export const generic = <E, C>(any: Client<E, C>) => any.status;
 generic(client);
 generic(new Client<Events, Commands>({ catalog }));
 type EventsOf<T> = T extends Client<infer E, infer _> ? E : never;
-export const inferred: EventsOf<typeof older> = { Hit: { damage: 1 } };
+export const inferred: EventsOf<typeof older> = {
+  Hit: { target: 1, damage: 1 },
+  Done: { script: 1 },
+};
 export const zero: Stats = {
   ...{ bytesReceived: 0, bytesSent: 0, frames: 0, datagrams: 0, events: 0, snapshots: 0 },
   ...{ staleSnapshots: 0, datagramsDropped: 0, lost: 0, commands: 0 },
