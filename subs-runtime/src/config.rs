@@ -88,7 +88,8 @@ settings! {
     /// How long a session may be skipped without a break before it is closed with
     /// [`STALLED`](crate::CloseCode::STALLED). Default: 10 s, which outlasts a change of network.
     ///
-    /// That much time must pass both in ticks and on the link's clock.
+    /// That much time must pass both in ticks and on the link's clock. It starts again with each
+    /// 16 KiB of frames that the client acknowledges.
     stall_limit: Duration = Duration::from_secs(10), MILLISECOND..=DAY;
 
     /// How long a client may send nothing before it is closed with
@@ -133,8 +134,8 @@ settings! {
 
     /// The largest frame. Events that do not fit wait for the next tick. Default: 64 KiB.
     ///
-    /// A session keeps a buffer as large as its largest frame so far, and the hub keeps room for
-    /// all the frames of its busiest tick.
+    /// A session keeps a buffer as large as its largest frame, and the hub keeps room for
+    /// all the frames of its busiest tick. Both are given back after ten seconds of much less.
     max_frame_bytes: usize = 64 * KIB, 64..=block::MAX_LEN;
 
     /// How many bytes of typed state a frame carries. The rest waits for the next. Default: 32 KiB,
@@ -156,8 +157,18 @@ settings! {
     /// Default: 256 KiB.
     max_backlog_bytes: usize = 256 * KIB, 0..=GIB;
 
+    /// How much memory the hub keeps for bursts, beyond the log. Default: 64 MiB.
+    ///
+    /// A burst is a tick that leaves over 64 KiB of reliable events waiting for a session. Its link
+    /// sends them as fast as it can, from one copy that all sessions share. Past this limit, or while
+    /// the session has an eighth of it unsent, they wait like any others.
+    max_burst_bytes: usize = 64 * MIB, 0..=usize::MAX;
+
     /// How much each worker may emit in one tick, counting 64 bytes more for each event and 16 for
     /// each entity that it names; later events are dropped and counted. Default: 32 MiB.
+    ///
+    /// Reliable events have an eighth more. Past that, the sessions that one was for are closed with
+    /// [`BACKLOG_OVERFLOW`](crate::CloseCode::BACKLOG_OVERFLOW).
     ///
     /// An emitter may `set`, `unset` and `place` as much again, counted likewise.
     max_emit_bytes: usize = 32 * MIB, 64..=GIB;

@@ -11,10 +11,11 @@ use super::outbox::{Outbox, SendError};
 use super::settings::Settings;
 use super::stats::ClientStats;
 use crate::codec::EntityId;
-use crate::schema::{Catalog, Contains, EventSet, NoCommands, ToServer, Translation};
+use crate::schema::{Catalog, Contains, Descriptor, EventSet, NoCommands, ToServer, Translation};
 use crate::wire::message::{self, ACK, BYE, FromServer, MAX_CLOSE_LEN, MAX_TICK, Welcome};
 use crate::wire::ping::Pings;
-use crate::wire::{CloseCode, Closed, Malformed, SessionId, block, version};
+use crate::wire::version::MINOR;
+use crate::wire::{CloseCode, Closed, Malformed, SessionId, block};
 
 /// A client that does no I/O and reads no clock, for an engine with its own networking, or to
 /// read recorded frames. Make one with [`ClientBuilder::into_core`](super::ClientBuilder::into_core).
@@ -34,6 +35,8 @@ pub struct ClientCore<Events, Commands = NoCommands> {
     outbox: Outbox,
     pings: Pings,
     acknowledged_frames: u64,
+    /// Whether the server has asked for an `ACK` that it has not had.
+    is_ack_wanted: bool,
     max_inbox_bytes: usize,
     max_outbox_bytes: usize,
     message: Vec<u8>,
@@ -61,17 +64,17 @@ impl Server {
 
 impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
     pub(super) fn new(settings: &Settings) -> Self {
-        let minor = version::minor_for(Events::DESCRIPTORS);
-        let has_states = minor >= version::STATE_MINOR;
+        let has_states = Events::DESCRIPTORS.iter().any(Descriptor::is_state);
         Self {
             server: None,
             closed: None,
-            hello: Some(message::hello(minor, &settings.token)),
+            hello: Some(message::hello(MINOR, &settings.token)),
             bye_due: false,
             inbox: Inbox::new(has_states.then(|| HeldEntities::new(settings.max_entities))),
             outbox: Outbox::default(),
             pings: Pings::default(),
             acknowledged_frames: 0,
+            is_ack_wanted: false,
             max_inbox_bytes: settings.max_inbox_bytes,
             max_outbox_bytes: settings.max_outbox_bytes,
             message: Vec::new(),
@@ -105,7 +108,8 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
             (Ok(FromServer::Welcome { .. }), Some(_)) => {
                 self.fail(CloseCode::PROTOCOL_ERROR, "a second WELCOME")
             }
-            (Ok(FromServer::Tick { tick, blocks }), Some(server)) => {
+            (Ok(FromServer::Tick { tick, blocks, wants_ack }), Some(server)) => {
+                self.is_ack_wanted |= wants_ack;
                 self.inbox.stats.frames += 1;
                 self.inbox.stats.bytes += message.len() as u64;
                 match server.widen(tick) {
@@ -121,6 +125,9 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
                     Ok(tick) => self.inbox.push(Carrier::Datagram, tick, blocks),
                     Err(error) => self.fail(CloseCode::PROTOCOL_ERROR, error),
                 }
+            }
+            (Ok(FromServer::AckRequest), Some(_)) => {
+                self.is_ack_wanted = self.inbox.stats.frames != self.acknowledged_frames;
             }
             (Ok(FromServer::Ping(number)), Some(_)) => {
                 self.pings.on_ping(number);
@@ -218,7 +225,7 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
         } else if let Some(ping) = self.pings.next_message() {
             self.message.extend_from_slice(&ping);
         } else if self.owes_acknowledgement() {
-            self.acknowledged_frames = self.inbox.stats.frames;
+            (self.acknowledged_frames, self.is_ack_wanted) = (self.inbox.stats.frames, false);
             self.message
                 .extend_from_slice(&message::numbered(ACK, self.acknowledged_frames as u32));
         } else if let Some(server) = self.server.as_ref().filter(|_| !self.outbox.is_empty()) {
@@ -232,7 +239,7 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
     }
 
     fn owes_acknowledgement(&self) -> bool {
-        self.inbox.stats.frames != self.acknowledged_frames && !self.inbox_is_full()
+        self.is_ack_wanted && !self.inbox_is_full()
     }
 
     pub(super) fn inbox_is_full(&self) -> bool {

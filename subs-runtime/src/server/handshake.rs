@@ -11,7 +11,8 @@ use std::task::Poll;
 
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::connection::{self, ending_for, unknown_kind};
+use super::core::{ending_for, unknown_kind};
+use super::driver;
 use crate::link::{DatagramSender, Link, LinkReceiver, LinkSender};
 use crate::shared::{Acceptor, Applicant, HubShared, Peer, Port, Refusal};
 use crate::wire::message::{self, KICK};
@@ -90,7 +91,7 @@ impl<Auth: Send + 'static> Acceptor<Auth> {
         async move {
             let Some(handshake) = handshake else { return };
             if let Some((port, link)) = handshake.await {
-                connection::run(port, link).await;
+                driver::run(port, link).await;
             }
         }
     }
@@ -170,7 +171,7 @@ impl<Auth: Send + 'static> Acceptor<Auth> {
             Err(error) => return Err(Closed::by_server(CloseCode::PROTOCOL_ERROR, error).into()),
         };
         let auth = self.ask_hook(Applicant { token, peer }).await.map_err(|refusal| refusal.0)?;
-        let peer = Peer { address: peer, has_datagrams, minor };
+        let peer = Peer { address: peer, has_datagrams, minor: Some(minor) };
         Port::open(&self.hub, auth, peer).map_err(|refusal| refusal.0.into())
     }
 

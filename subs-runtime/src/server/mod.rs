@@ -1,5 +1,11 @@
 //! The server's side of a connection: its handshake, then its session.
+//!
+//! A session's protocol is a [`ServerCore`](core::ServerCore), which does no I/O and reads no clock.
+//! The [`driver`] runs one on a link.
 
-mod connection;
+mod core;
+mod driver;
+mod flow;
 mod handshake;
 mod liveness;
+mod window;

@@ -6,9 +6,8 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::{Arc, Mutex};
-use std::task::{Context, Poll, Waker};
+use std::task::{Context, Waker};
 
-use super::frame::Frame;
 use crate::util::{ROW_LEN, bit, growth, lock, register, set_bits};
 use crate::wire::block;
 
@@ -17,8 +16,12 @@ pub(crate) struct FrameSlots {
     filled: AtomicU64,
     /// The slots that want no frame: their clients are behind with acknowledgements.
     held: AtomicU64,
+    /// The slots whose links are slow, and want small frames.
+    limited: AtomicU64,
+    /// The slots that have a queue of frames to send first.
+    queued: AtomicU64,
     closing: AtomicU64,
-    /// Held for no longer than it takes to copy frames, and never across I/O or a wake.
+    /// A link holds it for a few loads and stores, and nobody across I/O or a wake.
     contents: Mutex<Contents>,
 }
 
@@ -31,8 +34,8 @@ struct Contents {
     arena: Option<Arc<Vec<u8>>>,
     extents: [Extent; ROW_LEN],
     wakers: [Option<Waker>; ROW_LEN],
-    /// Each slot's own buffer, unless its link has it.
-    frames: [Frame; ROW_LEN],
+    /// For a frame that its link has not taken by the next tick.
+    frames: [Vec<u8>; ROW_LEN],
 }
 
 /// Where a frame lies in an arena: 40 bits of start, and the 24 of a frame's length.
@@ -62,6 +65,15 @@ fn take(mask: &mut u64, slot: usize) -> bool {
     std::mem::replace(mask, *mask & !bit(slot)) & bit(slot) != 0
 }
 
+/// Other threads share the mask's cache line, so it is written only for a change.
+fn set(mask: &AtomicU64, slot: usize, value: bool) {
+    match (mask.load(Relaxed) & bit(slot) != 0, value) {
+        (false, true) => _ = mask.fetch_or(bit(slot), Release),
+        (true, false) => _ = mask.fetch_and(!bit(slot), Release),
+        _ => {}
+    }
+}
+
 impl Contents {
     #[inline]
     fn bytes_in_arena(&self, slot: usize) -> &[u8] {
@@ -72,9 +84,9 @@ impl Contents {
         if take(&mut self.in_arena, slot) {
             let mut frame = std::mem::take(&mut self.frames[slot]);
             let bytes = self.bytes_in_arena(slot);
-            frame.0.clear();
-            growth::reserve(&mut frame.0, bytes.len());
-            frame.0.extend_from_slice(bytes);
+            frame.clear();
+            growth::reserve(&mut frame, bytes.len());
+            frame.extend_from_slice(bytes);
             self.frames[slot] = frame;
         }
     }
@@ -90,16 +102,22 @@ impl FrameSlots {
             arena: None,
             extents: [Extent::default(); ROW_LEN],
             wakers: [const { None }; ROW_LEN],
-            frames: std::array::from_fn(|_| Frame::default()),
+            frames: [const { Vec::new() }; ROW_LEN],
         };
-        let [filled, held, closing] = Default::default();
-        Self { filled, held, closing, contents: Mutex::new(contents) }
+        let [filled, held, limited, queued, closing] = Default::default();
+        Self { filled, held, limited, queued, closing, contents: Mutex::new(contents) }
     }
 
     /// The slots that can take a frame.
     #[inline]
     pub(crate) fn ready(&self) -> u64 {
-        !(self.filled.load(Acquire) | self.held.load(Relaxed) | self.closing.load(Relaxed))
+        let busy = self.filled.load(Acquire) | self.queued.load(Acquire);
+        !(busy | self.held.load(Relaxed) | self.closing.load(Relaxed))
+    }
+
+    #[inline]
+    pub(crate) fn limited(&self) -> u64 {
+        self.limited.load(Relaxed)
     }
 
     /// Call it with the lock held, which makes a plain store enough.
@@ -136,6 +154,12 @@ impl FrameSlots {
         contents.arena = None;
     }
 
+    /// Frees the slots' own buffers that hold no frame.
+    pub(crate) fn shrink(&self) {
+        let contents = &mut *lock(&self.contents);
+        set_bits(!contents.waiting).for_each(|slot| contents.frames[slot] = Vec::new());
+    }
+
     /// Clears a slot whose link has ended, for the next session.
     pub(super) fn vacate(&self, slot: usize) {
         let (slot, mut contents) = (slot % ROW_LEN, lock(&self.contents));
@@ -145,27 +169,36 @@ impl FrameSlots {
         let leftovers = (contents.wakers[slot].take(), std::mem::take(&mut contents.frames[slot]));
         drop(contents);
         drop(leftovers);
-        self.held.fetch_and(!bit(slot), Release);
-        self.closing.fetch_and(!bit(slot), Release);
+        for mask in [&self.held, &self.limited, &self.queued, &self.closing] {
+            set(mask, slot, false);
+        }
     }
 }
 
 /// The link's side.
 impl FrameSlots {
-    pub(super) fn poll_frame(&self, slot: usize, context: &Context<'_>) -> Poll<Frame> {
-        let (slot, contents) = (slot % ROW_LEN, &mut *lock(&self.contents));
-        if take(&mut contents.waiting, slot) {
-            contents.move_out_of_arena(slot);
-            return Poll::Ready(std::mem::take(&mut contents.frames[slot]));
-        }
+    /// Puts the slot's frame in the empty `out`, and tells whether there was one. The slot is not
+    /// ready until `frame_sent`. In either case the next frame wakes the `context`.
+    pub(super) fn take_frame(&self, slot: usize, context: &Context<'_>, out: &mut Vec<u8>) -> bool {
+        let (slot, mut contents) = (slot % ROW_LEN, lock(&self.contents));
         register(&mut contents.wakers[slot], context.waker());
         contents.asleep |= bit(slot);
-        Poll::Pending
+        if !take(&mut contents.waiting, slot) {
+            return false;
+        }
+        if !take(&mut contents.in_arena, slot) {
+            std::mem::swap(out, &mut contents.frames[slot]);
+        } else if let Some(arena) = contents.arena.clone() {
+            let extent = contents.extents[slot];
+            drop(contents);
+            growth::reserve(out, extent.len());
+            out.extend_from_slice(extent.of(&arena));
+        }
+        true
     }
 
-    pub(super) fn frame_sent(&self, slot: usize, frame: Frame) {
-        let contents = &mut *lock(&self.contents);
-        contents.frames[slot % ROW_LEN] = frame;
+    pub(super) fn frame_sent(&self, slot: usize) {
+        let _contents = lock(&self.contents);
         self.set_unfilled(slot);
     }
 
@@ -182,20 +215,25 @@ impl FrameSlots {
         // The hub cannot act on this until the lock is free.
         self.set_unfilled(slot);
         let in_arena = take(&mut contents.in_arena, slot);
-        consume(if in_arena {
-            contents.bytes_in_arena(slot)
-        } else {
-            contents.frames[slot].bytes()
-        })
+        consume(if in_arena { contents.bytes_in_arena(slot) } else { &contents.frames[slot] })
     }
 
     pub(super) fn set_held(&self, slot: usize, held: bool) {
-        // Links on other threads share this cache line, so it is written only for a change.
-        match (self.held.load(Relaxed) & bit(slot) != 0, held) {
-            (false, true) => _ = self.held.fetch_or(bit(slot), Relaxed),
-            (true, false) => _ = self.held.fetch_and(!bit(slot), Relaxed),
-            _ => {}
-        }
+        set(&self.held, slot, held);
+    }
+
+    #[cfg(feature = "tcp")]
+    pub(super) fn set_limited(&self, slot: usize, limited: bool) {
+        set(&self.limited, slot, limited);
+    }
+
+    #[inline]
+    pub(super) fn is_queued(&self, slot: usize) -> bool {
+        self.queued.load(Acquire) & bit(slot) != 0
+    }
+
+    pub(super) fn set_queued(&self, slot: usize, queued: bool) {
+        set(&self.queued, slot, queued);
     }
 
     #[inline]

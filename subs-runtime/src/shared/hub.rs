@@ -17,13 +17,13 @@ use super::shutdown::{LinkCount, LinkGuard, Shutdown};
 use crate::config::Config;
 use crate::util::{ROW_LEN, lock};
 use crate::wire::message::{self, Welcome};
+use crate::wire::version::MINOR;
 use crate::wire::{CloseCode, Closed, SessionId};
 
 pub(crate) struct HubShared<Auth> {
     pub config: Config,
     catalog: String,
-    /// The minor version of the protocol that the hub offers.
-    minor: u8,
+    has_states: bool,
     /// The tick that is being built.
     pub tick: AtomicU64,
     pub running_tick: RunningTick,
@@ -45,13 +45,13 @@ pub(super) struct Registry<Auth> {
 }
 
 impl<Auth> HubShared<Auth> {
-    pub(crate) fn new(config: Config, catalog: String, minor: u8) -> Self {
+    pub(crate) fn new(config: Config, catalog: String, has_states: bool) -> Self {
         Self {
             tick: AtomicU64::new(config.first_tick),
             running_tick: RunningTick::default(),
             config,
             catalog,
-            minor,
+            has_states,
             #[cfg(feature = "tcp")]
             handshakes: Handshakes::default(),
             failed_handshakes: AtomicU64::new(0),
@@ -88,7 +88,8 @@ impl<Auth> HubShared<Auth> {
             registry.rows.push(Arc::new(FrameSlots::new()));
         }
         let frame_slots = Arc::clone(&registry.rows[session.slot() / ROW_LEN]);
-        let minor = peer.minor.min(self.minor);
+        // With no link to ask for `ACK`s, only state needs version 1.1.
+        let minor = peer.minor.map_or(u8::from(self.has_states), |minor| minor.min(MINOR));
         let shared = Arc::new(SessionShared::new(session, frame_slots, peer.has_datagrams, minor));
         registry.queue.events.push_back(LinkEvent::Joined {
             shared: Arc::clone(&shared),

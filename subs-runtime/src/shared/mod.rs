@@ -7,8 +7,7 @@
 mod acceptor;
 mod admission;
 mod datagrams;
-mod final_frames;
-mod frame;
+mod frame_queue;
 mod frame_slots;
 #[cfg(feature = "tcp")]
 mod handshakes;
@@ -25,8 +24,7 @@ mod shutdown;
 pub use acceptor::Acceptor;
 pub use admission::{Applicant, Refusal};
 pub(crate) use datagrams::Datagrams;
-pub(crate) use final_frames::FinalFrames;
-pub(crate) use frame::Frame;
+pub(crate) use frame_queue::{FrameQueue, QueuedFrames};
 pub(crate) use frame_slots::{Extent, FrameSlots};
 pub(crate) use hub::HubShared;
 pub(crate) use input_queue::{InputQueue, LinkEvent};

@@ -7,11 +7,11 @@ use std::net::SocketAddr;
 pub(crate) struct Peer {
     pub address: Option<SocketAddr>,
     pub has_datagrams: bool,
-    /// The minor version of the protocol that it offers.
-    pub minor: u8,
+    /// The minor version of the protocol that it offers, if it has a link.
+    pub minor: Option<u8>,
 }
 
 impl Peer {
     /// One with no link, which takes whatever the hub has.
-    pub(crate) const LINKLESS: Self = Self { address: None, has_datagrams: false, minor: u8::MAX };
+    pub(crate) const LINKLESS: Self = Self { address: None, has_datagrams: false, minor: None };
 }

@@ -55,7 +55,7 @@ impl<Auth> Port<Auth> {
     }
 
     /// Lends the session's finished frame, a whole `TICK` message, to `consume`. Gives `None` if
-    /// there is none.
+    /// there is none. A burst of reliable events, or a close, can bring several frames at once.
     ///
     /// The session is skipped until its frame has been consumed. `consume` runs under a lock that
     /// the tick and other ports need: it should only copy or read, and must not use either.
@@ -63,9 +63,10 @@ impl<Auth> Port<Auth> {
     pub fn consume_frame<R>(&mut self, consume: impl FnOnce(&[u8]) -> R) -> Option<R> {
         if self.frame_slots.is_filled(self.slot) {
             Some(self.frame_slots.lend_frame(self.slot, consume))
-        } else if self.frame_slots.is_closing(self.slot) && !self.frame_slots.is_filled(self.slot) {
-            // Asked twice, since a last frame may have come just before the close.
-            self.shared.next_final_frame().map(|frame| consume(frame.bytes()))
+        } else if self.frame_slots.is_queued(self.slot) && !self.frame_slots.is_filled(self.slot) {
+            // Asked twice, since a frame may have come just before the queue.
+            let mut frame: Vec<u8> = Vec::new();
+            self.shared.take_queued_frame(&mut frame).then(|| consume(&frame))
         } else {
             None
         }

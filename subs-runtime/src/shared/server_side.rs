@@ -20,29 +20,35 @@ impl<Auth> HubShared<Auth> {
 }
 
 impl RunningTick {
-    /// Ready once no tick is running that started before this call. Any later one sees what the
-    /// caller wrote before it.
-    pub(crate) fn ended(&self) -> impl Future<Output = ()> {
-        let awaited = lock(&self.0).started;
-        std::future::poll_fn(move |context| {
-            let mut progress = lock(&self.0);
-            if progress.ended >= awaited {
-                return Poll::Ready(());
-            }
-            if !progress.waiters.iter().any(|waiter| waiter.will_wake(context.waker())) {
-                progress.waiters.push(context.waker().clone());
-            }
-            Poll::Pending
-        })
+    /// Names the last tick that has started. Any later one sees what the caller wrote before this.
+    pub(crate) fn latest(&self) -> u64 {
+        lock(&self.0).started
+    }
+
+    /// Ready once the tick that `latest` named has ended.
+    pub(crate) fn poll_ended(&self, context: &Context<'_>, awaited: u64) -> Poll<()> {
+        let mut progress = lock(&self.0);
+        if progress.ended >= awaited {
+            return Poll::Ready(());
+        }
+        if !progress.waiters.iter().any(|waiter| waiter.will_wake(context.waker())) {
+            progress.waiters.push(context.waker().clone());
+        }
+        Poll::Pending
     }
 }
 
 impl SessionShared {
-    /// Gives up the final frames that are left, and says how many events the client will have
+    /// Gives up the queued frames that are left, and says how many events the client will have
     /// missed without being told.
     pub(crate) fn last_losses(&self) -> u64 {
-        let cut: u64 = lock(&self.control).final_frames.drain(..).map(|(_, events)| events).sum();
-        cut + self.untold_losses.load(Relaxed)
+        let cut = std::mem::take(&mut lock(&self.control).queue);
+        cut.iter().map(|frames| frames.events()).sum::<u64>() + self.untold_losses.load(Relaxed)
+    }
+
+    pub(crate) fn set_event_room(&self, room: Option<usize>) {
+        self.event_room.store(room.unwrap_or(usize::MAX), Relaxed);
+        self.frame_slots.set_limited(self.session.slot(), room.is_some());
     }
 
     pub(crate) fn set_round_trip(&self, round_trip: Duration) {
@@ -60,7 +66,21 @@ impl SessionShared {
 }
 
 impl Datagrams {
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &[u8]> {
+    /// Offers each to `send`, starting at `first`, and gives how many were refused. The next tick
+    /// starts where the refusals began, so that a full link does not always cost the same snapshots.
+    pub(crate) fn offer(&self, first: &mut usize, mut send: impl FnMut(&[u8]) -> bool) -> usize {
+        let Some(start) = first.checked_rem(self.len()) else {
+            return 0;
+        };
+        let numbered = || self.iter().enumerate();
+        let mut refused = (numbered().skip(start).chain(numbered().take(start)))
+            .filter(|(_, datagram)| !send(datagram));
+        let first_refused = refused.next().map(|(index, _)| index);
+        *first = first_refused.unwrap_or(0);
+        first_refused.map_or(0, |_| 1 + refused.count())
+    }
+
+    fn iter(&self) -> impl Iterator<Item = &[u8]> {
         let starts = std::iter::once(&0).chain(&self.ends);
         starts.zip(&self.ends).map(|(&start, &end)| &self.bytes[start..end])
     }

@@ -7,8 +7,7 @@ use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
 use super::datagrams::Datagrams;
-use super::final_frames::FinalFrames;
-use super::frame::Frame;
+use super::frame_queue::FrameQueue;
 use super::frame_slots::FrameSlots;
 use crate::util::{bit, lock, register, wake};
 use crate::wire::{Closed, SessionId};
@@ -27,6 +26,10 @@ pub(crate) struct SessionShared {
     overdue: AtomicBool,
     /// Lost events that no frame has told of. If the link closes the session, it tells of them.
     pub(super) untold_losses: AtomicU64,
+    /// How many bytes of events a frame should have, while its slot is marked as limited.
+    pub(super) event_room: AtomicUsize,
+    /// Of bursts, the bytes that the link has yet to take.
+    burst_bytes: AtomicUsize,
     pub(super) control: Mutex<Control>,
     pub(super) round_trip_nanos: AtomicU64,
     datagrams_refused: AtomicU64,
@@ -39,7 +42,7 @@ pub(crate) struct SessionShared {
 pub(super) struct Control {
     datagrams: Datagrams,
     closed: Option<Closed>,
-    pub(super) final_frames: FinalFrames,
+    pub(super) queue: FrameQueue,
     waker: Option<Waker>,
     pub(super) queue_waker: Option<Waker>,
 }
@@ -59,6 +62,8 @@ impl SessionShared {
             frame_slots,
             overdue: AtomicBool::new(false),
             untold_losses: AtomicU64::new(0),
+            event_room: AtomicUsize::new(usize::MAX),
+            burst_bytes: AtomicUsize::new(0),
             control: Mutex::default(),
             round_trip_nanos: AtomicU64::new(NO_ROUND_TRIP),
             datagrams_refused: AtomicU64::new(0),
@@ -96,13 +101,42 @@ impl SessionShared {
         wake(waker);
     }
 
+    /// How many bytes of events a frame should have, if the link is slow.
+    #[inline]
+    pub(crate) fn event_room(&self) -> Option<usize> {
+        let is_limited = self.frame_slots.limited() & bit(self.session.slot()) != 0;
+        is_limited.then(|| self.event_room.load(Relaxed))
+    }
+
+    pub(crate) fn burst_bytes(&self) -> usize {
+        self.burst_bytes.load(Relaxed)
+    }
+
+    /// Asks the link to send `frames`, which take so many `bytes`, after any that is published.
+    pub(crate) fn send_burst(&self, frames: FrameQueue, bytes: usize) {
+        self.burst_bytes.fetch_add(bytes, Relaxed);
+        let mut control = lock(&self.control);
+        self.append(&mut control, frames);
+        let waker = control.waker.take();
+        drop(control);
+        wake(waker);
+    }
+
+    fn append(&self, control: &mut Control, mut frames: FrameQueue) {
+        if !frames.is_empty() {
+            control.queue.append(&mut frames);
+            self.frame_slots.set_queued(self.session.slot(), true);
+        }
+    }
+
     /// Asks the link to send `final_frames` and then close. The first call stands.
-    pub(crate) fn close(&self, closed: Closed, final_frames: FinalFrames) {
+    pub(crate) fn close(&self, closed: Closed, final_frames: FrameQueue) {
         let mut control = lock(&self.control);
         if control.closed.is_some() {
             return;
         }
-        (control.closed, control.final_frames) = (Some(closed), final_frames);
+        control.closed = Some(closed);
+        self.append(&mut control, final_frames);
         self.stop();
         let waker = control.waker.take();
         drop(control);
@@ -129,17 +163,36 @@ impl SessionShared {
 
 /// The link's side.
 impl SessionShared {
-    /// The link keeps the frame until it gives it back with `frame_sent`.
-    pub(crate) fn poll_frame(&self, context: &Context<'_>) -> Poll<Frame> {
-        self.frame_slots.poll_frame(self.session.slot(), context)
+    /// See [`FrameSlots::take_frame`].
+    pub(crate) fn take_frame(&self, context: &Context<'_>, out: &mut Vec<u8>) -> bool {
+        self.frame_slots.take_frame(self.session.slot(), context, out)
     }
 
-    pub(crate) fn frame_sent(&self, frame: Frame) {
-        self.frame_slots.frame_sent(self.session.slot(), frame);
+    pub(crate) fn frame_sent(&self) {
+        self.frame_slots.frame_sent(self.session.slot());
     }
 
-    pub(crate) fn next_final_frame(&self) -> Option<Frame> {
-        lock(&self.control).final_frames.pop_front().map(|(frame, _)| frame)
+    /// Ask this before `take_frame`, whose frame comes before those of the queue.
+    #[inline]
+    pub(crate) fn has_queued_frames(&self) -> bool {
+        self.frame_slots.is_queued(self.session.slot())
+    }
+
+    /// Puts the queue's next frame in the empty `out`, and tells whether there was one.
+    pub(crate) fn take_queued_frame(&self, out: &mut Vec<u8>) -> bool {
+        let Some(mut frames) = lock(&self.control).queue.pop_front() else {
+            return false;
+        };
+        let rest = frames.write_next(out).then_some(frames);
+        _ = self
+            .burst_bytes
+            .try_update(Relaxed, Relaxed, |left| Some(left.saturating_sub(out.len())));
+        let queue = &mut lock(&self.control).queue;
+        match rest {
+            Some(rest) => queue.push_front(rest),
+            None => self.frame_slots.set_queued(self.session.slot(), !queue.is_empty()),
+        }
+        true
     }
 
     /// Swaps this tick's datagrams into the empty `datagrams`, and is ready once the hub has closed

@@ -41,7 +41,7 @@ pub struct Traffic {
     /// Exits of entities, handed to its link.
     pub exits: u64,
     /// Entries and changes that [`Config::max_state_bytes`](crate::Config::max_state_bytes) held
-    /// back, once for each frame that they waited.
+    /// back, and entries that waited for the entity's own exit: once for each frame that they waited.
     pub held_back: u64,
 }
 

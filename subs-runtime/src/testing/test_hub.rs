@@ -84,14 +84,16 @@ impl<Auth: Send + 'static> Wake for TestLink<Auth> {
         let Some(Port { shared, .. }) = &state.port else {
             return;
         };
-        while let Poll::Ready(frame) = shared.poll_frame(&context) {
-            state.frames.push(frame.bytes().to_vec());
-            shared.frame_sent(frame);
+        let mut frame: Vec<u8> = Vec::new();
+        while shared.take_frame(&context, &mut frame) {
+            state.frames.push(std::mem::take(&mut frame));
+            shared.frame_sent();
         }
-        if let Poll::Ready(closed) = shared.poll_control(&context, &mut Datagrams::default()) {
-            while let Some(frame) = shared.next_final_frame().filter(|_| !state.stalled) {
-                state.frames.push(frame.bytes().to_vec());
-            }
+        let control = shared.poll_control(&context, &mut Datagrams::default());
+        while !state.stalled && shared.take_queued_frame(&mut frame) {
+            state.frames.push(std::mem::take(&mut frame));
+        }
+        if let Poll::Ready(closed) = control {
             state.end(closed);
         }
     }
@@ -204,11 +206,15 @@ impl<Events: EventSet, Commands: EventSet, Auth: Send + 'static, Game>
 
     #[track_caller]
     fn set_stalled(&mut self, session: SessionId, stalled: bool) {
-        let mut state = lock(&client(&mut self.clients, session).link.0);
+        let link = &client(&mut self.clients, session).link;
+        let mut state = lock(&link.0);
         state.stalled = stalled;
         if let Some(port) = &state.port {
             port.shared.set_lag(stalled, stalled);
         }
+        drop(state);
+        // A burst may be waiting.
+        link.wake_by_ref();
     }
 
     /// Has the client send `command`, whose entity ids are the game's. It waits in `next_input`,

@@ -3,6 +3,7 @@
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 use super::Malformed;
+use crate::codec::varint;
 
 /// In `WELCOME`: the catalog as JSON.
 pub(crate) const CATALOG: u8 = 1;
@@ -30,6 +31,8 @@ pub(crate) const FRAME_ORDER: [u8; 8] =
 /// The most that a block's length can say, and so the limit on any server message.
 pub(crate) const MAX_LEN: usize = (1 << 24) - 1;
 pub(crate) const HEADER_LEN: usize = size_of::<Header>();
+/// With the longest varint that can open `LOST` and `EVENTS`.
+pub(crate) const COUNTED_HEADER_LEN: usize = HEADER_LEN + varint::len(u64::MAX);
 
 #[derive(FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
 #[repr(C)]

@@ -19,6 +19,9 @@ pub(crate) const PING: u8 = 7;
 pub(crate) const PONG: u8 = 8;
 pub(crate) const KICK: u8 = 9;
 pub(crate) const BYE: u8 = 10;
+/// A `TICK` that asks for no `ACK`.
+pub(crate) const QUIET_TICK: u8 = 11;
+pub(crate) const ACK_REQUEST: u8 = 12;
 
 /// The largest tick, which a JavaScript number holds exactly.
 pub(crate) const MAX_TICK: u64 = (1 << 53) - 1;
@@ -54,11 +57,13 @@ pub(crate) enum FromServer<'a> {
     Tick {
         tick: u32,
         blocks: &'a [u8],
+        wants_ack: bool,
     },
     Datagram {
         tick: u32,
         blocks: &'a [u8],
     },
+    AckRequest,
     Ping(u32),
     Pong(u32),
     Kick(Closed),
@@ -72,7 +77,11 @@ impl<'a> FromServer<'a> {
         let (&kind, body) = message.split_first().ok_or(Malformed::Empty)?;
         Ok(match kind {
             WELCOME => read_welcome(body, last_block)?,
-            TICK => number(body, "TICK").map(|(tick, blocks)| Self::Tick { tick, blocks })?,
+            TICK | QUIET_TICK => {
+                let (tick, blocks) = number(body, "TICK")?;
+                Self::Tick { tick, blocks, wants_ack: kind == TICK }
+            }
+            ACK_REQUEST => Self::AckRequest,
             DATAGRAM => {
                 number(body, "DATAGRAM").map(|(tick, blocks)| Self::Datagram { tick, blocks })?
             }

@@ -9,9 +9,11 @@ use crate::codec::EntityId;
 use crate::config::{Config, ConfigError};
 use crate::hub::emit::Emitter;
 use crate::hub::tick::{TickState, budget};
-use crate::schema::{Catalog, Contains, EventSet, NoCommands, ToClients, ToSession, wire_tags};
-use crate::shared::{FinalFrames, HubShared, InputQueue, SessionShared, Shutdown};
-use crate::wire::{CloseCode, Closed, SessionId, version};
+use crate::schema::{
+    Catalog, Contains, Descriptor, EventSet, NoCommands, ToClients, ToSession, wire_tags,
+};
+use crate::shared::{FrameQueue, HubShared, InputQueue, SessionShared, Shutdown};
+use crate::wire::{CloseCode, Closed, SessionId};
 
 /// The server's side of subs. Drive it from any thread, once for each tick of the game:
 ///
@@ -76,7 +78,7 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
             shared: Arc::new(HubShared::new(
                 config,
                 catalog,
-                version::minor_for(Events::DESCRIPTORS),
+                Events::DESCRIPTORS.iter().any(Descriptor::is_state),
             )),
             inputs: Inputs::new::<Commands>(),
             workers: BTreeMap::from([(0, emitter.clone())]),
@@ -126,7 +128,7 @@ impl<Events, Commands, Auth> Hub<Events, Commands, Auth> {
         for shared in sessions {
             shared.close(
                 Closed::by_server(CloseCode::SHUTDOWN, Shutdown::REASON),
-                FinalFrames::default(),
+                FrameQueue::default(),
             );
         }
         shutdown

@@ -19,11 +19,15 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
         for (worker, batch) in self.workers.values().zip(&mut self.state.batches) {
             worker.take_into(batch);
         }
+        let is_shrink_due = self.state.is_shrink_due;
         let running = self.shared.running_tick.start();
         let report = self.state.run_tick(&self.shared.config);
         drop(running);
         for (worker, batch) in self.workers.values().zip(&mut self.state.batches) {
             worker.give_back(batch);
+            if is_shrink_due {
+                worker.shrink(batch);
+            }
         }
         self.shared.tick.store(self.state.tick, Relaxed);
         report

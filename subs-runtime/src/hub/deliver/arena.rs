@@ -26,6 +26,8 @@ pub(super) struct Arena {
     /// Has the buffer during a tick, as `shared` does between ticks.
     pub writer: FrameWriter,
     shared: Arc<Vec<u8>>,
+    /// Takes its place if a link is still copying a frame out of it.
+    spare: Arc<Vec<u8>>,
     /// For each row of slots, those that have a frame.
     framed: Vec<u64>,
     frames: Vec<Framed>,
@@ -41,6 +43,12 @@ impl Arena {
     }
 
     pub(super) fn start_tick(&mut self, rows: usize) {
+        if Arc::get_mut(&mut self.shared).is_none() {
+            std::mem::swap(&mut self.shared, &mut self.spare);
+        }
+        if Arc::get_mut(&mut self.shared).is_none() {
+            self.shared = Arc::default();
+        }
         self.swap_buffer();
         self.framed.clear();
         self.framed.resize(rows, 0);

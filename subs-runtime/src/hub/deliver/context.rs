@@ -21,4 +21,5 @@ pub(crate) struct TickContext<'a> {
     /// `None` if the set has no states.
     pub replication: Option<Replication<'a>>,
     pub stall_ticks: u64,
+    pub has_room_for_bursts: bool,
 }

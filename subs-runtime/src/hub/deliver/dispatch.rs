@@ -30,10 +30,11 @@ pub(super) struct RowPlan {
 
 impl RowPlan {
     fn new(context: &TickContext<'_>, row: &Row, first_slot: usize) -> Self {
-        let ready = row.frame_slots.as_ref().map_or(0, |frame_slots| frame_slots.ready());
+        let (ready, limited) =
+            row.frame_slots.as_ref().map_or((0, 0), |slots| (slots.ready(), slots.limited()));
         let special = row.needs_visit | context.raw_states.needing_attention(first_slot);
         let due = if context.routes.only_seen() { special } else { u64::MAX };
-        Self { ready, fast: ready & !special, due: due & row.occupied }
+        Self { ready, fast: ready & !special & !limited, due: due & row.occupied }
     }
 }
 

@@ -4,7 +4,6 @@ use super::copy::{SLACK, copy};
 use crate::codec::varint;
 use crate::hub::log::TickEvents;
 use crate::hub::replicate::StateTurn;
-use crate::shared::Frame;
 use crate::util::growth;
 use crate::util::simd::{Lanes, Wide};
 use crate::wire::block::{self, HEADER_LEN};
@@ -106,8 +105,8 @@ impl FrameWriter {
     }
 
     /// The latest frame, in a buffer of its own.
-    pub(super) fn copy_of_frame(&self) -> Frame {
-        Frame(self.buffer[self.start..self.end].to_vec())
+    pub(super) fn copy_of_frame(&self) -> Vec<u8> {
+        self.buffer[self.start..self.end].to_vec()
     }
 
     /// The bytes left under `cap` for the events of a new `EVENTS` block.

@@ -1,6 +1,7 @@
 //! The last stage of a tick: turns each session's events and state into its frame.
 
 mod arena;
+mod burst;
 mod context;
 mod copy;
 mod dispatch;

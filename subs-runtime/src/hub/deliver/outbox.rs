@@ -8,9 +8,10 @@ use super::pending::PendingEvents;
 use super::scratch::Scratch;
 use super::shard_counters::ShardCounters;
 use crate::hub::replicate::{RawState, StateTurn};
-use crate::shared::{FinalFrames, SessionShared};
+use crate::shared::{FrameQueue, SessionShared};
 use crate::stats::Traffic;
-use crate::wire::{CloseCode, Closed, block};
+use crate::wire::block::{self, COUNTED_HEADER_LEN};
+use crate::wire::{CloseCode, Closed};
 
 pub(crate) struct Outbox {
     skips_in_a_row: u64,
@@ -121,9 +122,43 @@ impl Outbox {
             }
         }
         self.share_losses();
-        if let Phase::Kicked(_) = self.phase {
-            scratch.kicked.push(index);
+        if !self.is_open() || self.is_burst_due(context) {
+            scratch.unfinished.push(index);
         }
+    }
+
+    /// A burst follows a frame, which has the entities that it may name, unless it cannot wait.
+    fn is_burst_due(&self, context: &TickContext<'_>) -> bool {
+        let pending = self.pending.as_ref().filter(|_| self.behind);
+        pending.and_then(|pending| pending.burst_tick()).is_some_and(|tick| {
+            (self.skips_in_a_row == 0 || context.tick + 1 - tick >= context.log.depth())
+                && context.has_room_for_bursts
+                && self.shared.burst_bytes() < context.config.max_burst_bytes.div_ceil(8)
+        })
+    }
+
+    /// Hands the link what must follow this tick's frame: a burst, or the close.
+    #[cold]
+    pub(super) fn finish(&mut self, context: &TickContext<'_>, counters: &mut ShardCounters) {
+        let is_due = self.is_burst_due(context) && !self.shared.is_closing();
+        if let Some(pending) = self.pending.as_mut().filter(|_| is_due) {
+            let room =
+                context.config.max_frame_bytes.min(self.shared.event_room().unwrap_or(usize::MAX));
+            let allowance = room.saturating_mul(context.log.depth() as usize);
+            let (frames, bytes) =
+                pending.take_as_burst(context, allowance, &mut self.traffic, counters);
+            self.behind = !pending.is_empty();
+            self.share_losses();
+            self.shared.send_burst(frames, bytes);
+        }
+        if !self.is_open() {
+            self.close(context, counters);
+        }
+    }
+
+    /// Frees what was kept for its buffers.
+    pub(super) fn shrink(&mut self) {
+        self.pending.take_if(|pending| pending.is_empty());
     }
 
     fn share_losses(&self) {
@@ -169,6 +204,13 @@ impl Outbox {
                 |wide| frame.open_state(wide, turn),
             );
         }
+        if let Some(room) = self.shared.event_room() {
+            // However slow the link, the next event goes.
+            let waiting = self.pending.as_mut().and_then(|pending| pending.next_len(context));
+            let next = waiting.or(fresh.first().map(|&event| context.events.len_of(event)));
+            let room = room.max(COUNTED_HEADER_LEN + next.unwrap_or(0));
+            cap = cap.min(frame.len().saturating_add(room));
+        }
         self.write_waiting(context, frame, cap, counters);
         let (mut sent, mut bytes) = (0, 0);
         if !self.behind {
@@ -180,7 +222,7 @@ impl Outbox {
         }
         counters.count_fresh(context.events, &fresh[..sent], bytes);
         self.skips_in_a_row = 0;
-        self.defer(context.tick, &fresh[sent..], counters);
+        self.defer(context, &fresh[sent..], counters);
         if let Some(turn) = typed {
             frame
                 .close_state(turn, self.pending.as_mut().and_then(|pending| pending.oldest_tick()));
@@ -209,16 +251,16 @@ impl Outbox {
         }
     }
 
-    fn defer(&mut self, tick: u64, events: &[u32], counters: &mut ShardCounters) {
+    fn defer(&mut self, context: &TickContext<'_>, events: &[u32], counters: &mut ShardCounters) {
         if !events.is_empty() {
             counters.count(&mut self.traffic, |traffic| traffic.routed += events.len() as u64);
-            self.pending.get_or_insert_default().push(tick, events);
+            self.pending.get_or_insert_default().push(context, events);
             self.behind = true;
         }
     }
 
     fn skip(&mut self, context: &TickContext<'_>, fresh: &[u32], scratch: &mut Scratch) {
-        self.defer(context.tick, fresh, &mut scratch.counters);
+        self.defer(context, fresh, &mut scratch.counters);
         scratch.snapshots.cut(context, &mut self.traffic, &mut scratch.counters);
         scratch.counters.count(&mut self.traffic, |traffic| traffic.skips += 1);
         self.skips_in_a_row += 1;
@@ -241,7 +283,7 @@ impl Outbox {
 
     /// Hands the link all that waits, as frames, so that closing needs no further tick.
     #[cold]
-    pub(super) fn close(&mut self, context: &TickContext<'_>, counters: &mut ShardCounters) {
+    fn close(&mut self, context: &TickContext<'_>, counters: &mut ShardCounters) {
         let Phase::Kicked(closed) = std::mem::replace(&mut self.phase, Phase::Closed) else {
             return;
         };
@@ -250,14 +292,14 @@ impl Outbox {
         let budget = (context.log.depth() as usize)
             .saturating_mul(cap)
             .saturating_add(context.config.max_backlog_bytes);
-        let (mut frames, mut writer) = (FinalFrames::new(), FrameWriter::default());
+        let (mut frames, mut writer) = (FrameQueue::new(), FrameWriter::default());
         let owed = |outbox: &Self| outbox.pending.as_deref().map_or(0, PendingEvents::owed);
         while self.behind && writer.end < budget && !self.shared.is_closing() {
             let before = owed(self);
             writer.start_frame(context.tick);
             self.write_losses(&mut writer);
             self.write_waiting(context, &mut writer, cap, counters);
-            frames.push_back((writer.copy_of_frame(), before - owed(self)));
+            frames.push_back(Box::new((writer.copy_of_frame(), before - owed(self))));
         }
         let abandoned = self.abandon();
         counters.count(&mut self.traffic, |traffic| {

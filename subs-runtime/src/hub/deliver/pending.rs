@@ -1,19 +1,25 @@
 //! What waits for a session that was skipped, or whose frame was full.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
+use super::burst::Burst;
 use super::context::TickContext;
 use super::frame::FrameWriter;
 use super::shard_counters::ShardCounters;
 use crate::schema::Delivery;
+use crate::shared::FrameQueue;
 use crate::stats::Traffic;
 use crate::wire::block;
 
 /// What [`Config::max_backlog_bytes`](crate::Config::max_backlog_bytes) charges beside an event's bytes.
 const KEPT_COST: usize = 16;
 const _: () = assert!(size_of::<Kept>() == KEPT_COST);
+
+/// A tick whose waiting reliable events would cost the backlog more than this is a burst.
+const BURST_COST: usize = 64 << 10;
 
 #[derive(Default)]
 pub(super) struct PendingEvents {
@@ -32,6 +38,7 @@ pub(super) struct PendingEvents {
 struct Run {
     tick: u64,
     len: usize,
+    is_burst: bool,
 }
 
 #[derive(Clone, Copy, FromBytes, IntoBytes, Immutable)]
@@ -77,10 +84,31 @@ impl PendingEvents {
         self.owed() == 0
     }
 
-    pub(super) fn push(&mut self, tick: u64, events: &[u32]) {
+    /// The length of the oldest event that waits.
+    pub(super) fn next_len(&mut self, context: &TickContext<'_>) -> Option<usize> {
+        let kept = Kept::first(self.backlog.make_contiguous()).map(|(kept, ..)| kept.len as usize);
+        let logged = self.runs.front().zip(self.events.front());
+        kept.or(logged.map(|(run, &event)| context.log.events_of(run.tick).len_of(event)))
+    }
+
+    /// The tick of the oldest burst that waits.
+    pub(super) fn burst_tick(&self) -> Option<u64> {
+        self.runs.iter().find(|run| run.is_burst).map(|run| run.tick)
+    }
+
+    /// Takes some of this tick's events.
+    pub(super) fn push(&mut self, context: &TickContext<'_>, events: &[u32]) {
+        let logged = context.events;
+        let costs = (events.iter())
+            .filter(|&&event| {
+                context.descriptors[logged.kind_of(event)].delivery == Delivery::Reliable
+            })
+            .map(|&event| KEPT_COST + logged.len_of(event));
+        let is_burst = events.len().saturating_mul(KEPT_COST + logged.longest()) > BURST_COST
+            && costs.sum::<usize>() > BURST_COST;
         self.events.reserve_exact(events.len());
         self.events.extend(events);
-        self.runs.push_back(Run { tick, len: events.len() });
+        self.runs.push_back(Run { tick: context.tick, len: events.len(), is_burst });
     }
 
     /// Gives up all that waits, and says how many events that was.
@@ -129,6 +157,60 @@ impl PendingEvents {
         self.untold += newly_lost;
         counters.count(traffic, |traffic| traffic.lost += newly_lost);
         if expired == run.len { Ok(()) } else { Err(BacklogOverflow) }
+    }
+
+    /// Makes frames of all that waits, and says how many bytes they take. Best-effort events past
+    /// the first `allowance` bytes are lost, as they would have been had they waited.
+    pub(super) fn take_as_burst(
+        &mut self,
+        context: &TickContext<'_>,
+        mut allowance: usize,
+        traffic: &mut Traffic,
+        counters: &mut ShardCounters,
+    ) -> (FrameQueue, usize) {
+        let (cap, waiting) = (context.config.max_frame_bytes, self.waiting() as u64);
+        let (mut queue, mut writer) = (FrameQueue::new(), FrameWriter::default());
+        while self.untold > 0 || !self.backlog.is_empty() {
+            let before = self.owed();
+            writer.start_frame(context.tick);
+            self.write_losses(&mut writer);
+            self.write_backlog(context, &mut writer, cap, counters);
+            queue.push_back(Box::new((writer.copy_of_frame(), before - self.owed())));
+        }
+        let (mut frames, mut bytes, mut lost) = (queue.len() as u64, writer.end, 0);
+        for run in std::mem::take(&mut self.runs) {
+            let logged = Arc::clone(context.log.events_of(run.tick));
+            let mut events: Vec<u32> = self.events.drain(..run.len).collect();
+            events.retain(|&event| {
+                let (kind, len) = (logged.kind_of(event), logged.len_of(event));
+                if context.descriptors[kind].delivery != Delivery::Reliable {
+                    let left = allowance.checked_sub(len);
+                    allowance = left.unwrap_or(0);
+                    if left.is_none() {
+                        counters.count_lost(kind);
+                        lost += 1;
+                        return false;
+                    }
+                }
+                counters.count_delivered(kind, 1, len);
+                true
+            });
+            if !events.is_empty() {
+                events.shrink_to_fit();
+                let (events, age) = (events.into_iter(), context.tick - run.tick);
+                let burst = Burst { logged, events, tick: context.tick, age, max_frame_bytes: cap };
+                burst.frame_lens().for_each(|len| (frames, bytes) = (frames + 1, bytes + len));
+                queue.push_back(Box::new(burst));
+            }
+        }
+        *self = Self { untold: lost, ..Self::default() };
+        counters.count(traffic, |traffic| {
+            traffic.delivered += waiting - lost;
+            traffic.lost += lost;
+            traffic.frames += frames;
+            traffic.bytes += bytes as u64;
+        });
+        (queue, bytes)
     }
 
     pub(super) fn write_losses(&mut self, frame: &mut FrameWriter) {

@@ -10,6 +10,6 @@ pub(super) struct Scratch {
     pub arena: Arena,
     pub snapshots: Selection,
     pub counters: ShardCounters,
-    /// Sessions that are due their final frames, which must follow this tick's.
-    pub kicked: Vec<usize>,
+    /// Sessions that are due a burst or their final frames, which must follow this tick's.
+    pub unfinished: Vec<usize>,
 }

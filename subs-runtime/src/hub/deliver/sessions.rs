@@ -156,6 +156,12 @@ impl Sessions {
         self.len += 1;
     }
 
+    /// Frees the buffers that hold nothing.
+    pub(crate) fn shrink(&mut self) {
+        self.by_slot.iter_mut().flatten().for_each(|session| session.outbox.shrink());
+        self.rows.iter().flat_map(|row| &row.frame_slots).for_each(|slots| slots.shrink());
+    }
+
     pub(crate) fn remove(&mut self, id: SessionId) {
         if self.get(id).is_some() {
             self.by_slot[id.slot()] = None;

@@ -40,11 +40,11 @@ impl Shard {
             dispatcher.dispatch_rest(context, &mut slots);
         }
 
-        let Scratch { arena, counters, kicked, .. } = &mut dispatcher.scratch;
+        let Scratch { arena, counters, unfinished, .. } = &mut dispatcher.scratch;
         counters.add(&arena.publish(context.tick, slots.rows, slots.sent).traffic());
-        for index in kicked.drain(..) {
+        for index in unfinished.drain(..) {
             if let Some(Session { outbox, .. }) = &mut slots.sessions[index] {
-                outbox.close(context, counters);
+                outbox.finish(context, counters);
             }
         }
         counters.settle(context.events);

@@ -13,6 +13,9 @@ pub(super) const RECORD_COST: usize = 64;
 pub(super) const ENTITY_COST: usize = 16;
 const _: () = assert!(size_of::<Record>() <= RECORD_COST && size_of::<Hole>() <= ENTITY_COST);
 
+/// With more audiences than this for refused events, the last stands for everyone.
+const MAX_REFUSED: usize = 256;
+
 /// What one worker emitted in one tick.
 #[derive(Default)]
 pub(crate) struct Batch {
@@ -24,6 +27,8 @@ pub(crate) struct Batch {
     pub entities: Vec<EntityId>,
     pub drops: Vec<Drops>,
     pub has_snapshots: bool,
+    /// Reliable events that found no room, one for each audience, with no bytes.
+    pub refused: Vec<Record>,
 }
 
 pub(crate) struct Drops {
@@ -42,6 +47,7 @@ pub(crate) struct Record {
 }
 
 /// An event's route, with the values that it read.
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Audience {
     /// `radius` is infinite if the route has none.
     NearPoint {
@@ -62,7 +68,7 @@ pub(crate) enum Audience {
 }
 
 /// A range in one of the tick's buffers.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Span {
     pub start: u32,
     pub len: u32,
@@ -91,12 +97,15 @@ impl Batch {
         session: Option<SessionId>,
         max_bytes: usize,
     ) {
-        let marks = self.marks();
+        let (marks, is_reliable) = (self.marks(), E::DESCRIPTOR.delivery == Delivery::Reliable);
+        // So that a flood of other events leaves room for them.
+        let max_bytes = max_bytes + if is_reliable { max_bytes / 8 } else { 0 };
         match self.capture(kind, tag, event, session) {
             Ok(record) if self.cost() + RECORD_COST <= max_bytes => {
                 self.records.push(record);
                 self.has_snapshots |= E::DESCRIPTOR.delivery == Delivery::Unreliable;
             }
+            Ok(record) if is_reliable => self.refuse(marks, record),
             Ok(_) => self.drop_event(marks, kind, DropCause::BufferFull),
             Err(cause) => self.drop_event(marks, kind, cause),
         }
@@ -109,6 +118,7 @@ impl Batch {
     pub(super) fn clear(&mut self) {
         self.records.clear();
         self.drops.clear();
+        self.refused.clear();
         self.has_snapshots = false;
         self.rewind([0; 3]);
     }
@@ -125,7 +135,7 @@ impl Batch {
     }
 
     #[inline]
-    fn cost(&self) -> usize {
+    pub(crate) fn cost(&self) -> usize {
         self.bytes.len()
             + self.records.len() * RECORD_COST
             + (self.holes.len() + self.entities.len()) * ENTITY_COST
@@ -172,6 +182,38 @@ impl Batch {
             audience,
             except,
         })
+    }
+
+    /// Drops a reliable event, and keeps its audience.
+    #[cold]
+    fn refuse(&mut self, mut marks: [usize; 3], mut record: Record) {
+        let kind = record.kind as usize;
+        let is_known =
+            self.refused.iter().rev().any(|known| self.has_same_audience(known, &record));
+        if !is_known && self.refused.len() <= MAX_REFUSED {
+            if self.refused.len() == MAX_REFUSED {
+                (record.audience, record.except) = (Audience::Everyone, EntityId::NONE);
+            }
+            marks[2] = self.entities.len();
+            self.refused.push(record);
+        }
+        self.drop_event(marks, kind, DropCause::BufferFull);
+    }
+
+    fn has_same_audience(&self, one: &Record, other: &Record) -> bool {
+        let is_same =
+            |one: Span, other: Span| self.entities[one.range()] == self.entities[other.range()];
+        one.except == other.except
+            && match (one.audience, other.audience) {
+                (Audience::Owners { entities }, Audience::Owners { entities: others }) => {
+                    is_same(entities, others)
+                }
+                (
+                    Audience::Seeing { entities, radius },
+                    Audience::Seeing { entities: others, radius: other_radius },
+                ) => radius == other_radius && is_same(entities, others),
+                (one, other) => one == other,
+            }
     }
 
     #[cold]

@@ -123,6 +123,17 @@ impl<Events> Emitter<Events> {
             std::mem::swap(current, batch);
         }
     }
+
+    /// Frees the buffers that hold nothing, the empty `batch` among them.
+    pub(crate) fn shrink(&self, batch: &mut Batch) {
+        *batch = Batch::default();
+        self.give_back(batch);
+        *batch = Batch::default();
+        let writes = &mut *lock(&self.worker.writes);
+        if !self.has_writes() {
+            *writes = WorldWrites::default();
+        }
+    }
 }
 
 impl<Events> Clone for Emitter<Events> {

@@ -110,6 +110,13 @@ impl<Target: Copy> StateWrites<Target> {
         }
     }
 
+    pub(crate) fn shrink(&mut self) {
+        self.writes.shrink_to_fit();
+        self.bytes.shrink_to_fit();
+        self.holes.shrink_to_fit();
+        self.groups.shrink_to_fit();
+    }
+
     pub(crate) fn clear(&mut self) {
         self.writes.clear();
         self.bytes.clear();

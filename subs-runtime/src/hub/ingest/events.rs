@@ -1,5 +1,7 @@
 //! Finishes each event's one encoding, and resolves its route.
 
+use std::iter::repeat;
+
 use crate::codec::{EntityId, varint};
 use crate::hub::emit::{Audience, Batch, Record};
 use crate::hub::log::TickEvents;
@@ -22,12 +24,17 @@ pub(crate) struct Ingest<'a> {
     pub finished: &'a mut Vec<u8>,
     pub routes: &'a mut Routes,
     pub metrics: &'a mut Metrics,
+    /// The routes of reliable events that found no room, if there are any.
+    pub refused: &'a mut Option<Routes>,
 }
 
 impl Ingest<'_> {
     /// Takes the batches in the order of their workers.
     pub(crate) fn run(mut self, batches: &[Batch]) {
         self.routes.clear();
+        if batches.iter().any(|batch| !batch.refused.is_empty()) {
+            self.route_refused(batches);
+        }
         self.events.reserve(batches.iter().map(|batch| batch.records.len()).sum());
         for batch in batches {
             for drops in &batch.drops {
@@ -40,6 +47,15 @@ impl Ingest<'_> {
             self.take(batch, true);
         }
         self.metrics.hub.emitted += self.events.len() as u64;
+    }
+
+    #[cold]
+    fn route_refused(&mut self, batches: &[Batch]) {
+        let refused = batches.iter().flat_map(|batch| batch.refused.iter().zip(repeat(batch)));
+        for ((record, batch), event) in refused.zip(0..) {
+            self.route(event, record, batch);
+        }
+        *self.refused = Some(std::mem::take(self.routes));
     }
 
     fn take(&mut self, batch: &Batch, snapshots: bool) {
@@ -62,7 +78,10 @@ impl Ingest<'_> {
             }
             if !fits {
                 self.metrics.count_drops(kind, DropCause::BufferFull, 1);
-            } else if !self.route(record, batch) {
+                if self.descriptors[kind].delivery == Delivery::Reliable {
+                    self.refused.insert(Routes::default()).add_broadcast(0);
+                }
+            } else if !self.route(self.events.len() as u32, record, batch) {
                 self.metrics.count_drops(kind, DropCause::UnknownEntity, 1);
             } else {
                 self.finish(record, batch);
@@ -83,10 +102,9 @@ impl Ingest<'_> {
         self.events.push(record.kind, self.finished, self.finished.len());
     }
 
-    /// Files the tick's next event, unless its route names only unknown entities.
-    #[inline]
-    fn route(&mut self, record: &Record, batch: &Batch) -> bool {
-        let event = self.events.len() as u32;
+    /// Files an event, unless its route names only unknown entities.
+    #[inline(always)]
+    fn route(&mut self, event: u32, record: &Record, batch: &Batch) -> bool {
         let (entities, views) = (self.entities, self.views);
         let hears_private = |session: &SessionId| views.hears_private(*session);
         match record.audience {

@@ -30,6 +30,11 @@ impl WriteQueue {
         }
     }
 
+    pub(crate) fn shrink(&mut self) {
+        self.taken = WorldWrites::default();
+        self.states.shrink();
+    }
+
     /// Does what `emitter` has written so far.
     #[inline(never)]
     pub(crate) fn take<Events>(

@@ -118,6 +118,18 @@ impl TickEvents {
         self.last_run = KindRun::default();
     }
 
+    pub(super) fn memory(&self) -> usize {
+        self.inline.capacity() * INLINE_LEN
+            + self.runs.capacity() * size_of::<KindRun>()
+            + self.long_bytes.capacity()
+    }
+
+    pub(crate) fn shrink(&mut self) {
+        self.inline.shrink_to_fit();
+        self.runs.shrink_to_fit();
+        self.long_bytes.shrink_to_fit();
+    }
+
     pub(crate) fn reserve(&mut self, events: usize) {
         growth::reserve(&mut self.inline, events);
         growth::reserve(&mut self.runs, events);

@@ -88,7 +88,8 @@ pub(super) fn choose(
     loop {
         let has_more = queues.each_ref().map(|queue| queue.len() > 0);
         // When they are level, as at the start, the frame's number says which goes first.
-        let is_entry_turn = room.used[1] + usize::from(*cut_frames % 2 == 0) <= room.used[0];
+        let is_entry_turn =
+            room.used[1] + usize::from(cut_frames.is_multiple_of(2)) <= room.used[0];
         let queue = &mut queues[usize::from(has_more[1] && (is_entry_turn || !has_more[0]))];
         let Some(item) = queue.next() else { return };
         if !room.take(item) {

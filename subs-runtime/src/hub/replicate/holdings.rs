@@ -130,6 +130,13 @@ impl Holdings {
         added.iter().for_each(|&slot| self.plain.push(slot));
     }
 
+    /// Frees the room for far more than it holds.
+    pub(crate) fn shrink(&mut self) {
+        self.plain.shrink_to(self.plain.len() * 5 / 4 + 64);
+        self.tracked.shrink_to(self.tracked.len() * 2 + 4);
+        self.exits.shrink_to_fit();
+    }
+
     /// Passes a tick with no frame, and notes what a later one could no longer find out.
     pub(crate) fn skip(&mut self, store: &Store, tick: u64, has_interest: bool) {
         self.is_complete &= has_interest;

@@ -85,6 +85,10 @@ pub(crate) struct RawStates {
 }
 
 impl RawStates {
+    pub(crate) fn shrink(&mut self) {
+        self.bytes.shrink_to_fit();
+    }
+
     pub(crate) fn clear(&mut self) {
         self.bytes.clear();
         self.blocks.clear();

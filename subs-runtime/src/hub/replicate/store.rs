@@ -370,6 +370,12 @@ impl Store {
         }
     }
 
+    /// Frees the room that only a tick uses.
+    pub(crate) fn shrink(&mut self) {
+        (self.updates, self.update_parts, self.flagged) = Default::default();
+        (self.changed, self.finished, self.update_lens) = Default::default();
+    }
+
     pub(crate) fn end_tick(&mut self) {
         for slot in self.flagged.drain(..) {
             let status = &mut self.statuses[slot as usize];

@@ -87,7 +87,10 @@ impl<'a> StateTurn<'a> {
         let (context, store) = (self.context, self.context.store);
         self.exit_room = self.room_for_exits();
         let mut updates = self.select_updates();
-        let mut waits = !self.holdings.exits.is_empty() && self.hold_back_returns();
+        if !self.holdings.exits.is_empty() {
+            self.sent.held_back = self.hold_back_returns();
+        }
+        let mut waits = self.sent.held_back > 0;
         if !self.fits(updates) {
             updates = 0;
             self.comparison.itemize_updates(context, self.session, self.holdings);
@@ -99,7 +102,7 @@ impl<'a> StateTurn<'a> {
                 room,
                 &mut self.holdings.cut_frames,
             );
-            self.sent.held_back = items.iter().filter(|item| !item.is_sent).count() as u64;
+            self.sent.held_back += items.iter().filter(|item| !item.is_sent).count() as u64;
             if items.iter().any(|item| item.is_entry() && !item.is_sent) {
                 (waits, self.holdings.is_complete) = (true, false);
             }
@@ -176,15 +179,15 @@ impl<'a> StateTurn<'a> {
         })
     }
 
-    /// An entity whose exit has not been sent cannot enter again yet. Tells whether there is one.
-    fn hold_back_returns(&mut self) -> bool {
+    /// An entity whose exit has not been sent cannot enter again yet. Says how many there are.
+    fn hold_back_returns(&mut self) -> u64 {
         let Comparison { items, leaving, .. } = &mut *self.comparison;
         leaving.clear();
         leaving.extend(self.holdings.exits.iter().map(|(_, exit)| exit.net_id()));
         leaving.sort_unstable();
         let (records, len) = (&self.context.store.records, items.len());
         items.retain(|item| leaving.binary_search(&records[item.slot as usize].net_id).is_err());
-        items.len() < len
+        (len - items.len()) as u64
     }
 
     /// Makes the holdings what the client has once it gets the items that are sent.

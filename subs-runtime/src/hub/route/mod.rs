@@ -4,6 +4,7 @@ mod buckets;
 mod filter;
 mod further;
 mod grid;
+mod hearers;
 mod level;
 mod mark;
 mod nearby;
@@ -11,6 +12,7 @@ mod routes;
 mod shortlist;
 
 pub(crate) use further::FurtherViews;
+pub(crate) use hearers::hearers;
 pub(crate) use level::reach;
 pub(crate) use nearby::Nearby;
 pub(crate) use routes::{MergeSpace, Routes};

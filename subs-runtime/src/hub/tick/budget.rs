@@ -3,12 +3,9 @@
 use crate::codec::varint;
 use crate::config::{Config, ConfigError};
 use crate::schema::{Delivery, Descriptor, Route, wire_tags};
-use crate::wire::block::HEADER_LEN;
+use crate::wire::block::{COUNTED_HEADER_LEN, HEADER_LEN};
 use crate::wire::message::NUMBERED_LEN;
 use crate::wire::record::{MAX_NET_ID, MAX_PARTS, PartHead};
-
-/// A block's header with the varint that opens `LOST` and `EVENTS`.
-const COUNTED_BLOCK_LEN: usize = HEADER_LEN + varint::len(u64::MAX);
 
 /// What a frame has for state. There is always room for the next event beside it.
 #[derive(Clone, Copy)]
@@ -63,7 +60,7 @@ fn largest_entry(set: &[Descriptor]) -> Option<(&'static str, usize)> {
 }
 
 fn room_beside_events(config: &Config, events: &[Descriptor]) -> Result<usize, ConfigError> {
-    let mut reserved = NUMBERED_LEN + 2 * COUNTED_BLOCK_LEN + HEADER_LEN;
+    let mut reserved = NUMBERED_LEN + 2 * COUNTED_HEADER_LEN + HEADER_LEN;
     let mut needs = String::from("its headers");
     if let Some((name, size)) = largest(events, |event| event.delivery == Delivery::Unreliable) {
         if size > config.max_snapshot_bytes {

@@ -4,21 +4,21 @@
 use std::sync::Arc;
 
 use super::budget::StateRoom;
+use super::spike::Spike;
 use crate::config::Config;
 use crate::hub::deliver::{Sessions, Shard, Slots, TickContext};
 use crate::hub::emit::Batch;
 use crate::hub::ingest::{Ingest, WriteQueue};
 use crate::hub::log::Log;
 use crate::hub::replicate::{Holdings, RawStates, Replication, Store};
-use crate::hub::route::{FurtherViews, Routes};
+use crate::hub::route::{FurtherViews, Routes, hearers};
 use crate::hub::world::{Entities, Groups, Shows, Views};
 use crate::schema::{Descriptor, GroupKey};
 use crate::shared::SessionShared;
 use crate::stats::{HubStats, Metrics, SessionStats, TickReport, Traffic};
 use crate::util::growth;
 use crate::util::simd::Lanes;
-use crate::wire::SessionId;
-use crate::wire::version::STATE_MINOR;
+use crate::wire::{CloseCode, Closed, SessionId};
 
 pub(crate) struct TickState {
     /// The tick that is being built.
@@ -45,6 +45,10 @@ pub(crate) struct TickState {
     routes: Routes,
     further_views: FurtherViews,
     shards: Vec<Shard>,
+    /// Of what the game gives the hub, and of what the hub gives the links.
+    spikes: [Spike; 2],
+    /// Whether the next tick starts by shrinking the buffers.
+    pub is_shrink_due: bool,
     /// The totals when the last tick ended.
     reported: HubStats,
 }
@@ -81,6 +85,8 @@ impl TickState {
             log: Log::new(config.log_ticks),
             routes: Routes::default(),
             shards: vec![Shard::default()],
+            spikes: Default::default(),
+            is_shrink_due: false,
             reported: HubStats::default(),
         }
     }
@@ -91,7 +97,7 @@ impl TickState {
         if self.store.is_some() && !self.views.contains(shared.session) {
             let len = self.holdings.len().max(slot + 1);
             growth::extend(&mut self.holdings, len);
-            self.holdings[slot] = Holdings::new(shared.minor >= STATE_MINOR);
+            self.holdings[slot] = Holdings::new(shared.minor >= 1);
         }
         self.views.admit(shared.session);
         self.sessions.admit(shared);
@@ -122,7 +128,11 @@ impl TickState {
     }
 
     pub(crate) fn run_tick(&mut self, config: &Config) -> TickReport {
-        let before = self.reported;
+        let (before, mut refused) = (self.reported, None);
+        if self.is_shrink_due {
+            self.shrink();
+        }
+        let input = self.writes.states.cost() + self.batches.iter().map(Batch::cost).sum::<usize>();
         Ingest {
             descriptors: self.descriptors,
             entities: &self.entities,
@@ -133,12 +143,16 @@ impl TickState {
             finished: &mut self.finished,
             routes: &mut self.routes,
             metrics: &mut self.metrics,
+            refused: &mut refused,
         }
         .run(&self.batches);
 
         // A despawn is a follower's last chance to learn where its entity was.
         if self.routes.has_sources() || self.entities.any_despawned() || self.store.is_some() {
             self.views.catch_up(&self.entities);
+        }
+        if let Some(refused) = refused {
+            self.close_for_refused(refused);
         }
         self.further_views.route(&self.views, &mut self.routes, self.lanes);
         self.routes.seal(self.views.slots());
@@ -153,8 +167,38 @@ impl TickState {
         let report = TickReport { tick: self.tick, emitted, dropped, traffic };
         self.reported = *totals;
         self.metrics.log(self.tick, config.tick_rate);
+        // An event that waits takes four bytes.
+        let output = traffic.bytes + 4 * traffic.routed;
+        let [of_input, of_output] = &mut self.spikes;
+        self.is_shrink_due =
+            of_input.has_passed(config, input) | of_output.has_passed(config, output as usize);
         self.end_tick();
         report
+    }
+
+    /// A reliable event arrives, or its session ends.
+    #[cold]
+    fn close_for_refused(&mut self, refused: Routes) {
+        self.views.catch_up(&self.entities);
+        let reason = "a reliable event was dropped: the tick was over `max_emit_bytes`";
+        for session in hearers(refused, &self.views, self.lanes) {
+            self.sessions.kick(session, Closed::by_server(CloseCode::BACKLOG_OVERFLOW, reason));
+        }
+    }
+
+    /// Frees what a spike has left. The buffers grow again to what is needed now.
+    #[cold]
+    fn shrink(&mut self) {
+        self.shards.drain(..).for_each(|mut shard| shard.reclaim());
+        (self.routes, self.further_views, self.finished) = Default::default();
+        self.log.shrink(self.metrics.hub.traffic.waiting() > 0);
+        self.sessions.shrink();
+        self.writes.shrink();
+        self.raw_states.shrink();
+        self.holdings.iter_mut().for_each(Holdings::shrink);
+        if let Some(store) = &mut self.store {
+            store.shrink();
+        }
     }
 
     fn update_store(&mut self) {
@@ -205,6 +249,7 @@ impl TickState {
                 shows: &self.shows,
                 budget: self.room.typed,
             }),
+            has_room_for_bursts: self.log.retained_bytes() < config.max_burst_bytes,
             stall_ticks: config.ticks_in(config.stall_limit),
         };
         let mut traffic = Traffic::default();

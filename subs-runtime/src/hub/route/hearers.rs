@@ -1,0 +1,26 @@
+//! Who would hear any of some events that are not being delivered.
+
+use super::further::FurtherViews;
+use super::nearby::Nearby;
+use super::routes::{MergeSpace, Routes};
+use crate::hub::world::{Sight, Views};
+use crate::util::simd::Lanes;
+use crate::wire::SessionId;
+
+#[cold]
+pub(crate) fn hearers(mut routes: Routes, views: &Views, lanes: Lanes) -> Vec<SessionId> {
+    FurtherViews::default().route(views, &mut routes, lanes);
+    routes.seal(views.slots());
+    let mut seen: Vec<Vec<u32>> = vec![Vec::new(); views.slots()];
+    Nearby::default().search(views.by_slot(), &routes, lanes, &mut |matches| {
+        matches.iter().for_each(|(slot, events)| seen[slot] = events.to_vec());
+    });
+    let mut space = MergeSpace::default();
+    let hears = |session: &SessionId| {
+        let slot = session.slot();
+        let sees_all = views.by_slot()[slot].sight == Sight::World;
+        let seen = if sees_all { routes.visible() } else { &seen[slot] };
+        !routes.heard(slot, seen, &mut space).is_empty()
+    };
+    views.ids().filter(hears).collect()
+}

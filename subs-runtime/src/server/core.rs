@@ -1,0 +1,374 @@
+//! The server's side of the protocol for one session, with no I/O and no clock.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::task::{Context, Poll, ready};
+use std::time::Duration;
+
+use super::flow::{Flow, Verdict};
+use super::liveness::Liveness;
+use crate::link::RecvError;
+use crate::shared::{Datagrams, Port};
+use crate::wire::message::{self, ACK_REQUEST, KICK, NUMBERED_LEN, QUIET_TICK};
+use crate::wire::server_side::{self, FromClient};
+use crate::wire::{CloseCause, CloseCode, Closed};
+
+/// A timer this late means that the process was paused.
+const PAUSE: Duration = Duration::from_millis(250);
+/// How long a link is still read after a send has failed.
+const LAST_WORDS: Duration = Duration::from_millis(250);
+
+/// What to do next with the link's sending half. Then call [`ServerCore::written`].
+pub(super) enum Write {
+    Message,
+    Close(Closed),
+}
+
+/// What to do next with its receiving half.
+#[derive(Clone, Copy)]
+pub(super) enum Read {
+    /// Give one of at most this many bytes to [`ServerCore::receive`].
+    Message(usize),
+    /// Discard all, and call [`ServerCore::drained`].
+    Drain,
+}
+
+/// What is written next. A close by the server goes through all from `LastTick` on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    Welcome,
+    Open,
+    /// The frame of this tick, which was running and may have seen the session as open.
+    LastTick(u64),
+    LastFrames,
+    Kick,
+    Close,
+    /// The close is under way.
+    Closing,
+    Closed,
+}
+
+/// Call [`set_time`](Self::set_time) before all else whenever time has passed.
+pub(super) struct ServerCore<Auth> {
+    port: Port<Auth>,
+    now: Duration,
+    phase: Phase,
+    flow: Flow,
+    /// As the hub knows it.
+    verdict: Verdict,
+    /// Whether the message in flight is the frame from the session's slot.
+    has_slot_frame: bool,
+    is_read_to_end: bool,
+    /// When the liveness and the flow must next be judged.
+    due: Duration,
+    /// The first reason to close, and when it came.
+    ending: Option<Box<(Closed, Duration)>>,
+    /// Why a send failed, and until when the link is still read.
+    broken: Option<Box<(Closed, Duration)>>,
+    liveness: Liveness,
+    datagrams: Datagrams,
+    first_datagram: usize,
+}
+
+/// How a connection ends when receiving fails.
+pub(super) fn ending_for(error: &RecvError, limit: usize) -> Closed {
+    match error {
+        RecvError::TooLarge => Closed::by_server(
+            CloseCode::MESSAGE_TOO_LARGE,
+            format_args!("a message of over {limit} bytes"),
+        ),
+        RecvError::Malformed(problem) => Closed::by_server(CloseCode::PROTOCOL_ERROR, problem),
+        RecvError::Ended | RecvError::VersionMismatch | RecvError::Io(_) => Closed::by_link(error),
+    }
+}
+
+pub(super) fn unknown_kind(kind: u8) -> Closed {
+    Closed::by_server(CloseCode::PROTOCOL_ERROR, format_args!("unknown message kind {kind}"))
+}
+
+/// Time, and the end.
+impl<Auth> ServerCore<Auth> {
+    /// Its time starts at zero.
+    pub(super) fn new(port: Port<Auth>) -> Self {
+        Self {
+            port,
+            now: Duration::ZERO,
+            phase: Phase::Welcome,
+            flow: Flow::default(),
+            verdict: Verdict::default(),
+            has_slot_frame: false,
+            is_read_to_end: false,
+            due: Duration::ZERO,
+            ending: None,
+            broken: None,
+            liveness: Liveness::default(),
+            datagrams: Datagrams::default(),
+            first_datagram: 0,
+        }
+    }
+
+    /// Does whatever is due by `now`.
+    #[inline]
+    pub(super) fn set_time(&mut self, now: Duration) {
+        self.now = now;
+        if self.ending.is_none() && now >= self.next_check() {
+            self.check();
+        }
+    }
+
+    fn check(&mut self) {
+        let (config, now) = (&self.port.hub.config, self.now);
+        let pause = now.saturating_sub(self.due);
+        if pause > PAUSE {
+            self.flow.forgive_pause(pause, now);
+            self.liveness.forgive_pause(config, pause, now);
+        }
+        let flow_due = self.flow.on_timer(config, self.liveness.unread_since, now);
+        match self.liveness.on_timer(config, now) {
+            Ok(due) => self.due = due.min(flow_due),
+            Err(closed) => self.end(closed),
+        }
+        self.tell_hub();
+    }
+
+    fn next_check(&self) -> Duration {
+        self.flow.ask_by.map_or(self.due, |ask_by| ask_by.min(self.due))
+    }
+
+    /// When the link is dropped, whatever it is doing.
+    fn last_moment(&self) -> Option<Duration> {
+        let closing =
+            self.ending.as_ref().map(|ending| ending.1 + self.port.hub.config.close_timeout);
+        closing.into_iter().chain(self.broken.as_ref().map(|broken| broken.1)).min()
+    }
+
+    /// When `set_time` must next be called.
+    pub(super) fn deadline(&self) -> Duration {
+        let last_moment = self.last_moment().unwrap_or(Duration::MAX);
+        if self.ending.is_some() { last_moment } else { last_moment.min(self.next_check()) }
+    }
+
+    /// Whether the link is to be dropped.
+    pub(super) fn is_done(&self) -> bool {
+        let needs_no_close = self.phase == Phase::Closed
+            || self.broken.is_some()
+            || self.ended_by() == Some(CloseCause::Link);
+        self.is_read_to_end && needs_no_close
+            || self.last_moment().is_some_and(|last| self.now >= last)
+    }
+
+    /// Tells the hub of the end. Drop the link first, so that it has really ended by then.
+    pub(super) fn finish(mut self) {
+        self.port.set_ending(self.ending.or(self.broken).map(|ending| ending.0));
+    }
+
+    fn end(&mut self, closed: Closed) {
+        self.port.shared.stop();
+        self.ending.get_or_insert_with(|| Box::new((closed, self.now)));
+    }
+
+    fn ended_by(&self) -> Option<CloseCause> {
+        self.ending.as_ref().map(|ending| ending.0.cause)
+    }
+
+    fn tell_hub(&mut self) {
+        let verdict = self.flow.verdict();
+        if std::mem::replace(&mut self.verdict, verdict) != verdict {
+            self.port.shared.set_event_room(verdict.event_room);
+            self.port.shared.set_lag(verdict.is_held, verdict.is_overdue);
+        }
+    }
+
+    /// Takes what the hub has for it beside frames. `send` is offered each datagram, and tells
+    /// whether it took it.
+    pub(super) fn poll_hub(&mut self, context: &Context<'_>, send: impl FnMut(&[u8]) -> bool) {
+        if self.ending.is_some() {
+            return;
+        }
+        if let Poll::Ready(closed) = self.port.shared.poll_control(context, &mut self.datagrams) {
+            self.end(closed);
+        }
+        let refused = self.datagrams.offer(&mut self.first_datagram, send);
+        self.port.shared.count_refused_datagrams(refused);
+        self.datagrams.clear();
+    }
+}
+
+/// Sending.
+impl<Auth> ServerCore<Auth> {
+    /// A message is put in the empty `out`. Only a frame, or the end of a tick, wakes the `context`.
+    pub(super) fn poll_write(&mut self, context: &Context<'_>, out: &mut Vec<u8>) -> Poll<Write> {
+        let write = ready!(self.poll_next(context, out));
+        self.flow.start_send(self.now);
+        Poll::Ready(write)
+    }
+
+    fn poll_next(&mut self, context: &Context<'_>, out: &mut Vec<u8>) -> Poll<Write> {
+        while out.is_empty() {
+            if self.phase == Phase::Open && self.next_while_open(context, out) {
+                break;
+            }
+            let Port { hub, shared, .. } = &self.port;
+            self.phase = match (self.phase, self.ending.as_deref()) {
+                (Phase::Welcome, _) => {
+                    *out = self.port.welcome();
+                    Phase::Open
+                }
+                (Phase::Closing | Phase::Closed, _) | (_, None) => return Poll::Pending,
+                (Phase::Open, Some((closed, _))) if closed.cause != CloseCause::Server => {
+                    Phase::Close
+                }
+                (Phase::Open, _) => Phase::LastTick(hub.running_tick.latest()),
+                (Phase::LastTick(tick), _) => {
+                    ready!(hub.running_tick.poll_ended(context, tick));
+                    shared.take_frame(context, out);
+                    Phase::LastFrames
+                }
+                // On a slow link, the rest of the time is for the frame in flight and the `KICK`.
+                (Phase::LastFrames, Some(&(_, ended_at)))
+                    if self.now <= ended_at + hub.config.close_timeout / 2
+                        && shared.take_queued_frame(out) =>
+                {
+                    Phase::LastFrames
+                }
+                (Phase::LastFrames, _) => {
+                    if let count @ 1.. = shared.last_losses() {
+                        *out = server_side::losses(hub.tick.load(Relaxed), count);
+                    }
+                    Phase::Kick
+                }
+                (Phase::Kick, Some((closed, _))) => {
+                    *out = message::close(KICK, closed);
+                    Phase::Close
+                }
+                (Phase::Close, Some((closed, _))) => {
+                    self.phase = Phase::Closing;
+                    return Poll::Ready(Write::Close(closed.clone()));
+                }
+            };
+        }
+        Poll::Ready(Write::Message)
+    }
+
+    fn next_while_open(&mut self, context: &Context<'_>, out: &mut Vec<u8>) -> bool {
+        if let Some(ping) = self.liveness.pings.next_message() {
+            out.extend_from_slice(&ping);
+            return true;
+        }
+        let Port { hub, shared, .. } = &self.port;
+        let may_burst =
+            shared.has_queued_frames() && !self.verdict.is_held && self.ending.is_none();
+        self.has_slot_frame = shared.take_frame(context, out);
+        if self.has_slot_frame || may_burst && shared.take_queued_frame(out) {
+            if !self.flow.add_frame(&hub.config, out.len(), shared.minor == 0, self.now) {
+                out[0] = QUIET_TICK;
+            }
+        } else if self.flow.take_request(self.now) {
+            out.push(ACK_REQUEST);
+        }
+        !out.is_empty()
+    }
+
+    pub(super) fn written(&mut self, result: std::io::Result<()>) {
+        let config = &self.port.hub.config;
+        if let Err(error) = result {
+            // The client's last commands and its `BYE` may be there to read.
+            let until = self.now + LAST_WORDS.min(config.close_timeout);
+            (self.broken, self.phase) =
+                (Some(Box::new((Closed::by_link(error), until))), Phase::Closed);
+            return self.port.shared.stop();
+        }
+        if self.phase == Phase::Closing {
+            self.phase = Phase::Closed;
+        }
+        self.flow.end_send();
+        self.flow.judge(config, self.liveness.unread_since, self.now);
+        self.tell_hub();
+        if std::mem::take(&mut self.has_slot_frame) {
+            self.port.shared.frame_sent();
+        }
+    }
+}
+
+/// Receiving.
+impl<Auth> ServerCore<Auth> {
+    /// Holds the client back while too many of its commands wait for the game.
+    pub(super) fn poll_read(&mut self, context: &Context<'_>) -> Poll<Read> {
+        let config = &self.port.hub.config;
+        if self.is_read_to_end {
+            return Poll::Pending;
+        }
+        let has_room =
+            self.port.shared.poll_queue_room(context, config.max_inbound_bytes_per_second);
+        if self.ending.is_some() {
+            return Poll::Ready(Read::Drain);
+        }
+        if has_room.is_pending() {
+            self.liveness.stop_listening(self.now);
+        } else if let Some(unread) = self.liveness.listen_from(config, self.now) {
+            self.flow.excuse(unread, self.now);
+        }
+        has_room.map(|()| Read::Message(config.max_message_bytes))
+    }
+
+    pub(super) fn drained(&mut self) {
+        self.is_read_to_end = true;
+    }
+
+    pub(super) fn receive(&mut self, received: Result<&[u8], RecvError>) {
+        let limit = self.port.hub.config.max_message_bytes;
+        let received = received.map_err(|error| ending_for(&error, limit));
+        self.is_read_to_end =
+            received.as_ref().is_err_and(|closed| closed.cause == CloseCause::Link);
+        if self.ending.is_none()
+            && let Err(closed) = received.and_then(|message| self.take(message))
+        {
+            self.end(closed);
+        }
+    }
+
+    fn take(&mut self, message: &[u8]) -> Result<(), Closed> {
+        let (config, now) = (&self.port.hub.config, self.now);
+        let Self { liveness, flow, .. } = self;
+        let protocol_error =
+            |reason: &dyn std::fmt::Display| Closed::by_server(CloseCode::PROTOCOL_ERROR, reason);
+        liveness.excuse_gap(config, now);
+        let mut commands: &[u8] = &[];
+        let was_asked_for =
+            match FromClient::read(message).map_err(|error| protocol_error(&error))? {
+                FromClient::Ack(frames) => {
+                    let is_new = flow.acknowledge(frames, config, now)?;
+                    flow.judge(config, liveness.unread_since, now);
+                    is_new
+                }
+                FromClient::Pong(number) => {
+                    let is_answer = liveness.on_pong(number, now);
+                    if let Some(round_trip) = liveness.pings.round_trip() {
+                        self.port.shared.set_round_trip(round_trip);
+                        flow.window.note_delay(config, round_trip);
+                    }
+                    is_answer
+                }
+                FromClient::Ping(number) => {
+                    liveness.charge(message.len(), config, now)?;
+                    liveness.pings.on_ping(number);
+                    return Ok(());
+                }
+                FromClient::Commands(bytes) => {
+                    commands = bytes;
+                    false
+                }
+                FromClient::Bye(closed) => return Err(closed),
+                FromClient::Unknown(kind) => return Err(unknown_kind(kind)),
+                FromClient::Hello { .. } => return Err(protocol_error(&"a second HELLO")),
+            };
+        // An answer is free, but not one with a load after its number.
+        if !was_asked_for || message.len() != NUMBERED_LEN {
+            liveness.charge(message.len(), config, now)?;
+        }
+        if !commands.is_empty() {
+            self.port.post_commands(commands, now);
+        }
+        self.tell_hub();
+        Ok(())
+    }
+}
