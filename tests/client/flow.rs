@@ -19,6 +19,21 @@ fn frames_are_acknowledged_before_the_game_looks_and_datagrams_never() {
 }
 
 #[test]
+fn a_quiet_frame_is_acknowledged_only_when_the_server_asks() {
+    let quiet = |tick| [&[11], &hit_frame(tick, 1)[1..]].concat();
+    let mut core = welcomed();
+    feed(&mut core, [quiet(101), quiet(102)]);
+    assert!(sent(&mut core).is_empty());
+    feed(&mut core, [vec![12]]);
+    assert_eq!(sent(&mut core), [ack(2)]);
+    feed(&mut core, [vec![12], quiet(103)]);
+    assert!(sent(&mut core).is_empty());
+    feed(&mut core, [hit_frame(104, 1)]);
+    assert_eq!(sent(&mut core), [ack(4)]);
+    assert_eq!(taken(&mut core).len(), 4);
+}
+
+#[test]
 fn the_last_ping_is_answered_and_the_answer_measures_the_round_trip() {
     let mut core = welcomed();
     feed(&mut core, [ping(8), ping(9)]);

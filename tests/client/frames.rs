@@ -59,7 +59,7 @@ fn unknown_kinds_blocks_and_trailing_bytes_are_ignored() {
     feed(
         &mut core,
         [
-            vec![11],
+            vec![200],
             vec![255, 1, 2, 3],
             frame(
                 101,

@@ -9,7 +9,7 @@ use crate::script::*;
 fn hello_has_the_token_and_nothing_follows_until_the_answer() {
     let mut core = Builder::default().token("sesame").into_core();
     assert_eq!(core.send(&Say("early".into())), Err(SendError::NotWelcomed));
-    assert_eq!(sent(&mut core), [b"\x01subs\x01\x00sesame"]);
+    assert_eq!(sent(&mut core), [b"\x01subs\x01\x01sesame"]);
     assert_eq!((core.session(), core.tick_rate()), (None, None));
 
     feed(&mut core, [welcome(100)]);

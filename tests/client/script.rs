@@ -58,7 +58,7 @@ pub(crate) const STATE: u8 = 3;
 pub(crate) const EVENTS: u8 = 4;
 pub(crate) const SNAPSHOTS: u8 = 5;
 
-pub(crate) const HELLO: &[u8] = b"\x01subs\x01\x00";
+pub(crate) const HELLO: &[u8] = b"\x01subs\x01\x01";
 pub(crate) const MAX_MESSAGE: usize = 126;
 pub(crate) const MAX_FRAME: usize = 300;
 

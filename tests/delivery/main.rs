@@ -1,5 +1,6 @@
 //! Who hears what, and when: the hub's promises, one by one.
 
+mod bursts;
 mod closing;
 mod drops;
 mod emitters;

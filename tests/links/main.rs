@@ -14,6 +14,7 @@ mod game;
 mod idle_timeout;
 #[cfg(target_os = "linux")]
 mod kernel_buffers;
+mod slow;
 #[cfg(feature = "websocket")]
 mod upgrade;
 #[cfg(feature = "websocket")]

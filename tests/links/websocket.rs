@@ -364,7 +364,7 @@ async fn the_client_answers_a_text_message_with_a_bye() {
     let (link, mut socket) = in_memory().await;
     socket.send(Message::text("hello")).await.unwrap();
     player().connect(link).await.unwrap_err();
-    assert_eq!(socket.next().await.unwrap().unwrap().into_data(), HELLO);
+    assert_eq!(socket.next().await.unwrap().unwrap().into_data(), &b"\x01subs\x01\x01"[..]);
     let bye = socket.next().await.unwrap().unwrap().into_data();
     assert_eq!(bye[..3], [10, 0xa2, 0x0f]);
 }

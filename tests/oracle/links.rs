@@ -20,6 +20,7 @@ use crate::queue::{Arrivals, DATAGRAM, LinkTraits, TICK};
 use crate::rigs::{Rig, Sight, heard};
 
 const KICK: u8 = 9;
+const QUIET_TICK: u8 = 11;
 /// Turns a hang into a failure.
 const PATIENCE: Duration = Duration::from_secs(30);
 
@@ -48,7 +49,7 @@ impl<Part> Watched<Part> {
 
 impl<S: LinkSender> LinkSender for Watched<S> {
     async fn send(&mut self, message: &[u8]) -> io::Result<()> {
-        if message[0] == TICK {
+        if let TICK | QUIET_TICK = message[0] {
             self.1.send_modify(|wire| {
                 wire.held = message.len() as u64;
                 wire.offered += wire.held;
@@ -85,7 +86,7 @@ impl<R: LinkReceiver> LinkReceiver for Watched<R> {
         let message = self.0.recv(max_bytes).await?;
         self.1.send_modify(|wire| {
             match message[0] {
-                TICK => wire.arrivals.frames.push(message.to_vec()),
+                TICK | QUIET_TICK => wire.arrivals.frames.push([&[TICK], &message[1..]].concat()),
                 DATAGRAM => wire.arrivals.datagrams.push(message.to_vec()),
                 _ => return,
             }

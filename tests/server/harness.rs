@@ -96,6 +96,8 @@ pub(crate) const PING: u8 = 7;
 pub(crate) const PONG: u8 = 8;
 pub(crate) const KICK: u8 = 9;
 pub(crate) const BYE: u8 = 10;
+pub(crate) const QUIET_TICK: u8 = 11;
+pub(crate) const ACK_REQUEST: u8 = 12;
 pub(crate) const HELLO: &[u8] = b"\x01subs\x01\x00";
 
 /// Longer than any limit, so that a test fails where it would hang.

@@ -1,5 +1,6 @@
 //! A server among slow, broken and rude peers. Most tests script the peer, on tokio's paused clock.
 
+mod acknowledging;
 mod admission;
 mod close_race;
 mod closing;

@@ -89,7 +89,7 @@ impl World {
                 self.rng.fill(&mut garbage);
                 // Often a whole message of some likely kind, so that it gets past the framing.
                 if self.rng.u8(..3) != 0 {
-                    garbage[0] %= 12;
+                    garbage[0] %= 14;
                     garbage.splice(..0, (garbage.len() as u32).to_le_bytes());
                 }
                 connection.path.inject(directions[0], &garbage);

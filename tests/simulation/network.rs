@@ -335,13 +335,17 @@ impl<R: LinkReceiver> LinkReceiver for ClientReceiver<R> {
             datagram = datagram => self.lent = datagram,
         }
         match (self.sabotage, &mut self.lent[..]) {
-            (Some(Sabotage::SwallowFrame), [3, tick, ..]) if *tick % 16 == 0 => {
+            (Some(Sabotage::SwallowFrame), [3 | 11, tick, ..]) if *tick % 16 == 0 => {
                 self.lent.truncate(5)
             }
-            (Some(Sabotage::RepeatFrame), [3, tick, ..]) if *tick % 16 == 0 => self.repeat = true,
-            (Some(Sabotage::UnderstateLoss), [3, _, _, _, _, 2, 1, 0, 0, count, ..]) => *count -= 1,
+            (Some(Sabotage::RepeatFrame), [3 | 11, tick, ..]) if *tick % 16 == 0 => {
+                self.repeat = true
+            }
+            (Some(Sabotage::UnderstateLoss), [3 | 11, _, _, _, _, 2, 1, 0, 0, count, ..]) => {
+                *count -= 1
+            }
             // A client passes over a block of an unknown kind.
-            (Some(Sabotage::SwallowChanges), [3, _, _, _, _, kind @ 7, ..]) => *kind = 200,
+            (Some(Sabotage::SwallowChanges), [3 | 11, _, _, _, _, kind @ 7, ..]) => *kind = 200,
             _ => {}
         }
         Ok(&self.lent)

@@ -69,6 +69,7 @@ export class Connection implements LinkPeer {
   #delivering: boolean = false;
   #frames: number = 0;
   #acknowledged: number = 0;
+  #isAckWanted: boolean = false;
   #silentTurns: number = 0;
   #pings: number = 0;
   #pingSentAt: number | undefined;
@@ -111,7 +112,7 @@ export class Connection implements LinkPeer {
     return true;
   }
 
-  /** Hands the game what waits, then acknowledges if that left room. */
+  /** Hands the game what waits, then acknowledges if it was asked to and has room. */
   pump(): void {
     if (this.#delivering) return;
     this.#delivering = true;
@@ -132,7 +133,8 @@ export class Connection implements LinkPeer {
     }
     if (this.#close) {
       if (this.inbox?.isEmpty ?? true) this.#reportClose(this.#close);
-    } else if (this.#acknowledged !== this.#frames && !this.#inboxIsFull()) {
+    } else if (this.#isAckWanted && !this.#inboxIsFull()) {
+      this.#isAckWanted = false;
       this.#acknowledged = this.#frames;
       this.#send(wire.numbered(wire.Kind.ACK, this.#frames));
     }
@@ -151,8 +153,7 @@ export class Connection implements LinkPeer {
     clearTimeout(this.#timer);
     const spentMs = performance.now() - this.#startedAt;
     this.#timer = this.#handshakeTimer(Math.max(0, this.#owner.limits.handshakeMs - spentMs));
-    const { catalog } = this.#owner;
-    this.#send(wire.hello(this.#dial.token, !catalog || catalog.states.length > 0));
+    this.#send(wire.hello(this.#dial.token));
   }
 
   admits(length: number): boolean {
@@ -200,11 +201,13 @@ export class Connection implements LinkPeer {
   }
 
   #onMessage(kind: number, body: Reader): void {
-    if (kind < wire.Kind.HELLO || kind > wire.Kind.BYE) return;
+    if (kind < wire.Kind.HELLO || kind > wire.Kind.ACK_REQUEST) return;
     const session = this.#session;
     if (kind === wire.Kind.KICK) this.#end({ ...wire.readKick(body), by: "server" });
     else if (kind === wire.Kind.WELCOME && !session) this.#onWelcome(body);
-    else if (kind === wire.Kind.TICK && session) this.#onFrame(session.inbox, body);
+    else if (kind === wire.Kind.TICK && session) this.#onFrame(session.inbox, body, true);
+    else if (kind === wire.Kind.QUIET_TICK && session) this.#onFrame(session.inbox, body, false);
+    else if (kind === wire.Kind.ACK_REQUEST && session) this.#onAckRequest();
     else if (kind === wire.Kind.DATAGRAM) this.#onDatagram(body);
     else if (kind === wire.Kind.PING && session) this.#onPing(body.bits(32));
     else if (kind === wire.Kind.PONG && session) this.#onPong(body.bits(32));
@@ -235,8 +238,13 @@ export class Connection implements LinkPeer {
     this.#owner.welcomed({ transport: this.#link.transport, session, tick, tickRate });
   }
 
-  #onFrame(inbox: Inbox, body: Reader): void {
+  #onAckRequest(): void {
+    this.#isAckWanted = this.#acknowledged !== this.#frames;
+  }
+
+  #onFrame(inbox: Inbox, body: Reader, wantsAck: boolean): void {
     inbox.push(body, false);
+    this.#isAckWanted ||= wantsAck;
     this.#frames = (this.#frames + 1) >>> 0;
     this.#owner.stats.frames++;
     const { closeInboxBytes } = this.#owner.limits;

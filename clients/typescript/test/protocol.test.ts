@@ -100,6 +100,17 @@ test("a bad command is refused whole, with its cause", async () => {
   assert.deepEqual(socket.heard(), []);
 });
 
+test("a quiet frame is acknowledged only when the server asks", async () => {
+  const { socket, log } = await s.joined();
+  const quiet = (tick: number) => [11, ...s.frame(tick, s.events(0, 0, 1)).slice(1)];
+  socket.say(quiet(1001), quiet(1002));
+  assert.deepEqual([socket.heard(), log.length], [[], 2]);
+  socket.say([12], [12]);
+  assert.deepEqual(socket.heard(), [s.ack(2)]);
+  socket.say(quiet(1003), s.frame(1004));
+  assert.deepEqual(socket.heard(), [s.ack(4)]);
+});
+
 test("a background tab, where no timer fires, still acknowledges and holds nothing", async () => {
   const { client, socket, log } = await s.joined();
   for (let count = 1; count <= 5000; count++) {

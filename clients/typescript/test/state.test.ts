@@ -14,19 +14,13 @@ afterEach(() => mock.timers.reset());
 const bool = { kind: "bool" };
 const closeOf = (log: unknown[][]) => String(log.find(([kind]) => kind === "closed"));
 
-test("HELLO asks for state unless the client's own catalog has none", async () => {
-  const cases: [Options, number][] = [
-    [{}, 1],
-    [{ catalog: WORLD }, 1],
-    [{ catalog: s.GAME }, 0],
-    [{ catalog: withStates() }, 0],
-  ];
-  for (const [options, minor] of cases) {
+test("HELLO offers version 1.1 whatever the client's own catalog has", async () => {
+  for (const options of [{}, { catalog: WORLD }, { catalog: s.GAME }, { catalog: withStates() }]) {
     const { client, sockets } = s.rig(options);
     void client.connect({ websocket: "ws://game" });
     await s.settle();
     sockets[0]?.fire("open");
-    assert.deepEqual(sockets[0]?.heard(), [[1, ...s.utf8("subs"), 1, minor]]);
+    assert.deepEqual(sockets[0]?.heard(), [s.HELLO]);
   }
 });
 

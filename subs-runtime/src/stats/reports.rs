@@ -139,7 +139,7 @@ pub struct EventStats {
     pub dropped: u64,
     /// Times handed to a link, once for each session.
     pub delivered: u64,
-    /// Bytes handed to links, tags included.
+    /// Bytes handed to links, tags included. An entity's net id counts with its first state.
     pub bytes: u64,
     /// Times lost to a slow session or, for a snapshot, cut.
     pub lost: u64,

@@ -8,10 +8,10 @@ use std::time::Duration;
 
 use subs_runtime::link::{Link, LinkReceiver, LinkSender, RecvError};
 use subs_runtime::prelude::*;
-use subs_runtime::{ClientBuilder, Everyone, Port, TickReport};
+use subs_runtime::{Everyone, Port, TickReport};
 
 use super::script::{Action, Crowd, Limits, Viewpoint, Write};
-use super::set::{ENCODINGS, OldSet, Set, with_state};
+use super::set::{ENCODINGS, Set, with_state};
 use crate::events::{Party, Team};
 use crate::script::{Circle, Player};
 use crate::trial::interest;
@@ -140,8 +140,7 @@ impl Rig {
     /// Gives the session's `WELCOME`.
     pub(super) fn join(&mut self, is_old: bool) -> Vec<u8> {
         let (end, welcome) = if is_old {
-            let mut client = ClientBuilder::<OldSet, NoCommands>::default().into_core();
-            let greet = Greet { hello: client.next_message().unwrap().to_vec(), is_said: false };
+            let greet = Greet { hello: b"\x01subs\x01\x00".to_vec(), is_said: false };
             let (sender, sent) = mpsc::channel();
             let connection = self.hub.acceptor().serve(Link::new(Collect(sender), greet));
             let mut end = End::Old(Box::pin(connection), sent);

@@ -121,11 +121,11 @@ impl Session {
             assert_eq!(held_back, 0);
         }
         expected.bytes += frame.bytes.len() as u64;
-        for farewell in frames {
-            assert_eq!((farewell.state_len(), farewell.is_view_complete), (0, false));
-            self.events.take(&farewell, 0, tally);
-            self.decode(&farewell, truth.tick, tally);
-            expected.bytes += farewell.bytes.len() as u64;
+        for last in frames {
+            assert_eq!((last.state_len(), last.is_view_complete), (0, false));
+            self.events.take(&last, 0, tally);
+            self.decode(&last, truth.tick, tally);
+            expected.bytes += last.bytes.len() as u64;
         }
 
         expected.entries += frame.entered.len() as u64;

@@ -9,6 +9,7 @@ pub use tls::Tls;
 use std::io;
 
 use subs_runtime::{local, tcp};
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpSocket, TcpStream};
 
 /// What the kernel or QUIC may buffer each way: the default of `Config::link_buffer_bytes`.
@@ -50,22 +51,29 @@ impl Kind {
 
     /// The server's end and the client's end of a new connection.
     pub async fn pair(self) -> [AnyLink; 2] {
-        let pair = self.try_pair().await;
+        let pair = async { self.over(sockets().await?).await }.await;
         pair.unwrap_or_else(|error| panic!("no {self:?} link over loopback: {error}"))
     }
 
-    async fn try_pair(self) -> io::Result<[AnyLink; 2]> {
+    /// As `pair`, with a pipe in place of TCP, whose timers would not follow the clock. It holds as
+    /// much as the kernel would at both ends.
+    pub async fn pair_for_paused_clock(self) -> [AnyLink; 2] {
+        let pair = self.over(tokio::io::duplex(4 * BUFFER_BYTES as usize).into()).await;
+        pair.unwrap_or_else(|error| panic!("no {self:?} link over a pipe: {error}"))
+    }
+
+    async fn over(self, streams: [impl Stream; 2]) -> io::Result<[AnyLink; 2]> {
         Ok(match self {
             Self::Local => {
                 let (server, client) = local::pair();
                 [erase(server), erase(client)]
             }
-            Self::Tcp => sockets().await?.map(tcp::link).map(erase),
-            Self::Tls => tls_streams().await?.map(tcp::link).map(erase),
+            Self::Tcp => streams.map(tcp::link).map(erase),
+            Self::Tls => tls_streams(streams).await?.map(tcp::link).map(erase),
             #[cfg(feature = "websocket")]
-            Self::WebSocket => websockets(sockets().await?).await?,
+            Self::WebSocket => websockets(streams).await?,
             #[cfg(feature = "websocket")]
-            Self::SecureWebSocket => websockets(tls_streams().await?).await?,
+            Self::SecureWebSocket => websockets(tls_streams(streams).await?).await?,
             #[cfg(feature = "webtransport")]
             Self::WebTransport => {
                 let config = subs_runtime::Config::default();
@@ -74,6 +82,10 @@ impl Kind {
         })
     }
 }
+
+trait Stream: AsyncRead + AsyncWrite + Unpin + Send + 'static {}
+
+impl<S: AsyncRead + AsyncWrite + Unpin + Send + 'static> Stream for S {}
 
 /// The server's and the client's socket, set up as the listeners and the client do.
 pub async fn sockets() -> io::Result<[TcpStream; 2]> {
@@ -93,16 +105,16 @@ pub async fn sockets() -> io::Result<[TcpStream; 2]> {
     Ok([server, client])
 }
 
-async fn tls_streams() -> io::Result<[tokio_rustls::TlsStream<TcpStream>; 2]> {
-    let ([server, client], tls) = (sockets().await?, Tls::self_signed());
+async fn tls_streams<S: Stream>(
+    [server, client]: [S; 2],
+) -> io::Result<[tokio_rustls::TlsStream<S>; 2]> {
+    let tls = Tls::self_signed();
     let (server, client) = tokio::try_join!(tls.accept(server), tls.connect(client))?;
     Ok([server.into(), client.into()])
 }
 
 #[cfg(feature = "websocket")]
-async fn websockets(
-    [server, client]: [impl tokio::io::AsyncRead + tokio::io::AsyncWrite + Send + 'static; 2],
-) -> io::Result<[AnyLink; 2]> {
+async fn websockets([server, client]: [impl Stream; 2]) -> io::Result<[AnyLink; 2]> {
     use subs_runtime::{Origins, websocket};
 
     let (server, client) = tokio::try_join!(

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tokio::net::TcpStream;
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio_rustls::rustls::{ClientConfig, RootCertStore, ServerConfig};
 use tokio_rustls::{Accept, Connect, TlsAcceptor, TlsConnector};
 
@@ -30,12 +30,12 @@ impl Tls {
     }
 
     /// The server's side of the handshake.
-    pub fn accept(&self, stream: TcpStream) -> Accept<TcpStream> {
+    pub fn accept<S: AsyncRead + AsyncWrite + Unpin>(&self, stream: S) -> Accept<S> {
         TlsAcceptor::from(Arc::clone(&self.server)).accept(stream)
     }
 
     /// The client's side of the handshake.
-    pub fn connect(&self, stream: TcpStream) -> Connect<TcpStream> {
+    pub fn connect<S: AsyncRead + AsyncWrite + Unpin>(&self, stream: S) -> Connect<S> {
         let name = "localhost".try_into().unwrap();
         TlsConnector::from(Arc::clone(&self.client)).connect(name, stream)
     }

@@ -3,8 +3,7 @@ import { Writer } from "../codec/writer.js";
 import { isCloseCode } from "./close.js";
 
 export const MAJOR_VERSION: number = 1;
-/** The minor version that added typed state. */
-const STATE_MINOR_VERSION: number = 1;
+const MINOR_VERSION: number = 1;
 const MAX_REASON_BYTES: number = 123;
 export const MAX_KICK_BYTES: number = 3 + MAX_REASON_BYTES;
 export const MAX_MESSAGE_BYTES: number = 2 ** 24 - 1;
@@ -20,6 +19,8 @@ export const Kind = {
   PONG: 8,
   KICK: 9,
   BYE: 10,
+  QUIET_TICK: 11,
+  ACK_REQUEST: 12,
 } as const;
 
 export const Block = {
@@ -36,10 +37,9 @@ export const Block = {
 
 const encoder: TextEncoder = new TextEncoder();
 
-export function hello(token: string | Uint8Array, wantsState: boolean): Uint8Array {
-  const minor = wantsState ? STATE_MINOR_VERSION : 0;
+export function hello(token: string | Uint8Array): Uint8Array {
   const writer = new Writer();
-  writer.bytes(Uint8Array.of(Kind.HELLO, ...encoder.encode("subs"), MAJOR_VERSION, minor));
+  writer.bytes(Uint8Array.of(Kind.HELLO, ...encoder.encode("subs"), MAJOR_VERSION, MINOR_VERSION));
   writer.bytes(typeof token === "string" ? encoder.encode(token) : token);
   return writer.finish();
 }

@@ -29,7 +29,6 @@ export const datagram = (tick: number, ...bytes: number[]) => [
 ];
 export const kick = (code: number, reason = "") => [9, ...le(code, 2), ...utf8(reason)];
 export const ack = (frames: number) => [6, ...le(frames, 4)];
-/** From a client with no catalog of its own. */
 export const HELLO = [1, ...utf8("subs"), 1, 1];
 
 export function welcome({
