@@ -22,6 +22,7 @@ const LAYERS: &[&[&str]] = &[
     &["hub::replicate"],
     &["hub::deliver"],
     &["hub::tick"],
+    &["hub::inbound"],
     &["hub::api"],
     &["link"],
     &["server", "client"],

@@ -1,5 +1,7 @@
 //! The types being derived, with their attributes read.
 
+use std::borrow::Cow;
+
 use syn::ext::IdentExt;
 use syn::{Data, DeriveInput, GenericArgument, Ident, Member, PathArguments, Type};
 
@@ -17,6 +19,8 @@ pub(crate) struct Event<'a> {
     pub(crate) is_role_unclear: bool,
     /// `None` for an enum or a union.
     pub(crate) record: Option<Record<'a>>,
+    /// A request's reply, as a record of one field.
+    pub(crate) reply: Option<Record<'a>>,
 }
 
 pub(crate) struct Value<'a> {
@@ -49,7 +53,7 @@ pub(crate) struct Record<'a> {
 }
 
 pub(crate) struct Field<'a> {
-    pub(crate) syntax: &'a syn::Field,
+    pub(crate) syntax: Cow<'a, syn::Field>,
     pub(crate) member: Member,
     pub(crate) options: FieldOptions,
     /// An error has been reported for it, so it gets no code that could cause another.
@@ -67,7 +71,13 @@ impl<'a> Event<'a> {
         let earlier_errors = errors.count();
         let route = Route::parse(&input.attrs, role, is_tuple, errors);
         let is_role_unclear = route.is_none() || errors.count() > earlier_errors;
+        let reply = route.as_ref().and_then(|route| route.reply.as_ref()).map(|reply| {
+            let member = Member::Named(reply.key.clone());
+            let field = Field::parse(Cow::Owned(reply.value.0.clone()), member, errors);
+            Record { variant: None, syntax: &syn::Fields::Unit, fields: vec![field] }
+        });
         Self {
+            reply,
             role,
             input,
             options,
@@ -129,11 +139,8 @@ impl<'a> Record<'a> {
         syntax: &'a syn::Fields,
         errors: &mut Errors,
     ) -> Self {
-        let fields = syntax.iter().zip(syntax.members()).map(|(syntax, member)| {
-            let earlier_errors = errors.count();
-            let options = FieldOptions::parse(&syntax.attrs, errors);
-            Field { syntax, member, options, is_refused: errors.count() > earlier_errors }
-        });
+        let fields = (syntax.iter().zip(syntax.members()))
+            .map(|(syntax, member)| Field::parse(Cow::Borrowed(syntax), member, errors));
         Self { variant, syntax, fields: fields.collect() }
     }
 
@@ -143,7 +150,13 @@ impl<'a> Record<'a> {
     }
 }
 
-impl Field<'_> {
+impl<'a> Field<'a> {
+    fn parse(syntax: Cow<'a, syn::Field>, member: Member, errors: &mut Errors) -> Self {
+        let earlier_errors = errors.count();
+        let options = FieldOptions::parse(&syntax.attrs, errors);
+        Self { syntax, member, options, is_refused: errors.count() > earlier_errors }
+    }
+
     pub(crate) fn travels(&self) -> bool {
         self.options.ignore.is_none() && !self.is_refused
     }

@@ -2,7 +2,7 @@
 
 use quote::ToTokens;
 use syn::ext::IdentExt;
-use syn::parse::ParseStream;
+use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Error, Expr, Ident, Lit, Member, Meta, Result, Token};
 
 use crate::arguments::{self, Keyed, literal, member, set_once, value};
@@ -64,7 +64,7 @@ impl Kind {
             Self::Near => &["radius", "space", "except"],
             Self::Known | Self::Owner | Self::Group | Self::Broadcast => &["except"],
             Self::Session => &[],
-            Self::Server => &["per_second"],
+            Self::Server => &["per_second", "reply"],
         }
     }
 
@@ -87,6 +87,16 @@ pub(crate) struct Route {
     pub(crate) space: Option<Keyed<Member>>,
     pub(crate) except: Option<Keyed<Member>>,
     pub(crate) per_second: Option<Keyed<Expr>>,
+    /// A type, perhaps after a `#[field(…)]`.
+    pub(crate) reply: Option<Keyed<Reply>>,
+}
+
+pub(crate) struct Reply(pub(crate) syn::Field);
+
+impl Parse for Reply {
+    fn parse(input: ParseStream) -> Result<Self> {
+        syn::Field::parse_unnamed(input).map(Self)
+    }
 }
 
 pub(crate) enum Radius {
@@ -123,6 +133,7 @@ impl Route {
             space: None,
             except: None,
             per_second: None,
+            reply: None,
         };
         if role == Role::State && kind != Kind::Group {
             check_state_route(kind, attribute, errors);
@@ -184,6 +195,7 @@ impl Route {
             "except" => {
                 set_once(&mut self.except, key.clone(), member(&value(&key, input, "attacker")?)?)
             }
+            "reply" => set_once(&mut self.reply, key.clone(), value(&key, input, "Receipt")?),
             _ => set_once(&mut self.per_second, key.clone(), options::count(&key, input, "30")?),
         }
     }
@@ -197,7 +209,9 @@ impl Route {
             Kind::Broadcast => {
                 format!("`{name}` names no field; its one option is `except = field`")
             }
-            Kind::Server => format!("`{name}` names no field; its one option is `per_second = n`"),
+            Kind::Server => format!(
+                "`{name}` names no field; its options are `per_second = n` and `reply = SomeType`"
+            ),
             Kind::Near if !self.subjects.is_empty() => {
                 format!("`{name}` takes one point or entity; a radius is written `radius = …`")
             }
@@ -222,6 +236,7 @@ impl Route {
         let remedy = match key {
             "radius" | "space" => "it belongs to `route_near`".to_owned(),
             "per_second" => "it limits a command, and belongs to `route_to_server`".to_owned(),
+            "reply" => "only a command is answered, so it belongs to `route_to_server`".to_owned(),
             "except" => "there is only one recipient, so remove it".to_owned(),
             _ => suggest(key, self.kind.keys()),
         };

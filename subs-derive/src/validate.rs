@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 use syn::{Data, GenericArgument, Ident, Member, PathArguments, Type, Visibility};
 
@@ -13,7 +13,7 @@ use crate::options::{Ignore, NetOptions};
 use crate::route::{self, Kind, Role, Route, STATE_ROUTES};
 
 pub(crate) fn event(event: &mut Event, errors: &mut Errors) {
-    let Event { role, input, options, route, is_role_unclear, record } = event;
+    let Event { role, input, options, route, is_role_unclear, record, reply } = event;
     let Some(record) = record else {
         let (keyword, message) = match &input.data {
             data if *role == Role::State => (
@@ -56,6 +56,9 @@ pub(crate) fn event(event: &mut Event, errors: &mut Errors) {
             field_type(field, &input.ident, errors);
             explicit_visibility(field, &input.vis, errors);
         });
+    }
+    for field in reply.iter_mut().flat_map(|reply| &mut reply.fields) {
+        refuse_on_error(field, errors, reply_field);
     }
     distinct_field_names(record, errors);
     routed().for_each(|member| field_exists(member, &input.ident, &record.fields, errors));
@@ -204,12 +207,12 @@ fn delivery(options: &NetOptions, role: Role, route: Option<&Route>, errors: &mu
                 format!("a state has no delivery class, since its latest value always arrives: remove `{key}`, or derive `NetEvent` and `emit` it"),
             );
         }
-    } else if route.is_some_and(|route| route.kind == Kind::Server) {
-        for key in [key(&options.reliable), key(&options.unreliable)].into_iter().flatten() {
-            errors.add(
-                key,
-                format!("a command always goes over the reliable stream: remove `{key}`"),
-            );
+    } else if let Some(route) = route.filter(|route| route.kind == Kind::Server) {
+        let message = "a command is reliable unless it says `unreliable`: remove `reliable`";
+        refuse(&options.reliable, message, errors);
+        if route.reply.is_some() {
+            let message = "an unreliable command may never arrive, so it can have no reply: remove `unreliable`, or `reply`";
+            refuse(&options.unreliable, message, errors);
         }
     } else if options.reliable.is_some() {
         refuse(
@@ -248,6 +251,25 @@ fn field_options(field: &Field, is_routed: bool, errors: &mut Errors) {
             "`entity` already sends this field as an `EntityId`: remove `via`, or `entity`",
             errors,
         );
+    }
+}
+
+fn reply_field(field: &Field, errors: &mut Errors) {
+    let options = &field.options;
+    for key in
+        [key(&options.ignore), key(&options.default), key(&options.name)].into_iter().flatten()
+    {
+        errors.add(
+            key,
+            format!(
+                "a reply is one value that always travels, so `{key}` has no effect: remove it"
+            ),
+        );
+    }
+    if options.ignore.is_none() {
+        field_options(field, false, errors);
+        // A reply may be of its request's own type.
+        field_type(field, &Ident::new("Self", Span::call_site()), errors);
     }
 }
 

@@ -173,6 +173,37 @@ settings! {
     /// An emitter may `set`, `unset` and `place` as much again, counted likewise.
     max_emit_bytes: usize = 32 * MIB, 64..=GIB;
 
+    /// How long a session outlives a broken link, for its client to return. Default: zero, so that
+    /// it does not.
+    ///
+    /// The game gets [`Input::Detached`](crate::Input::Detached), and then
+    /// [`Reattached`](crate::Input::Reattached) or `Left`. The hub counts the time in ticks.
+    reattach_window: Duration = Duration::ZERO, Duration::ZERO..=DAY;
+
+    /// With a [`reattach_window`](Self::reattach_window), how many bytes of frames are kept for one
+    /// session until it acknowledges them. Past it, the session is skipped. Default: 256 KiB.
+    max_replay_bytes: usize = 256 * KIB, 1..=GIB;
+
+    /// The same for all sessions together. Past it, the longest detached are ended, and the others
+    /// have one frame in flight at a time. Default: 256 MiB.
+    max_total_replay_bytes: usize = 256 * MIB, 0..=usize::MAX;
+
+    /// How many unfinished handshakes one address may have; in IPv6, one /64. More are told
+    /// [`SERVER_BUSY`](crate::CloseCode::SERVER_BUSY). Default: no limit of its own.
+    ///
+    /// Whatever it is, a full [`max_handshakes`](Self::max_handshakes) makes room for a newcomer by
+    /// ending the oldest handshake of the address that has the most.
+    max_handshakes_per_address: usize = usize::MAX, 1..=usize::MAX;
+
+    /// How many sessions one address may have; in IPv6, one /64. More are told
+    /// [`SERVER_FULL`](crate::CloseCode::SERVER_FULL). Default: no limit, since many players can
+    /// share an address.
+    max_sessions_per_address: usize = usize::MAX, 1..=usize::MAX;
+
+    /// How often one address may connect in a second, also as one burst; in IPv6, one /64. More are
+    /// told [`SERVER_BUSY`](crate::CloseCode::SERVER_BUSY). Default: no limit.
+    max_connects_per_second_per_address: usize = usize::MAX, 1..=usize::MAX;
+
     /// How much the kernel or the transport may buffer for a link, in each direction.
     /// Default: 64 KiB.
     ///

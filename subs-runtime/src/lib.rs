@@ -57,15 +57,16 @@ pub mod testing;
 #[cfg(feature = "tcp")]
 pub use client::{Client, ConnectError};
 pub use client::{
-    ClientBuilder, ClientCore, ClientStats, EventsLost, Incoming, Replica, ReplicaIter, SendError,
+    ClientBuilder, ClientCore, ClientStats, EventsLost, Incoming, PendingReply, Replica,
+    ReplicaIter, RequestError, SendError,
 };
 pub use codec::{EntityId, HandleMapper, NetValue};
 pub use config::{Config, ConfigError};
-pub use hub::{Emitter, Hub, Input, Interest, NetId, StateBlock};
+pub use hub::{Emitter, Hub, Input, Interest, NetId, Request, StateBlock};
 #[doc(hidden)]
 pub use schema::generated as __private;
 pub use schema::{
-    Contains, EventSet, Everyone, Group, NetEvent, NetState, NoCommands, Point, SpaceId,
+    Contains, EventSet, Everyone, Group, NetEvent, NetRequest, NetState, NoCommands, Point, SpaceId,
 };
 pub use schema::{append_bytes, from_bytes, to_bytes};
 pub use shared::{Acceptor, Applicant, Port, Refusal, Shutdown};

@@ -5,10 +5,11 @@ use std::collections::VecDeque;
 use subs_runtime::prelude::*;
 use subs_runtime::{CloseCause, Closed, SessionStats};
 
+use crate::dialer::Dialer;
 use crate::events::{Events, Order, padding};
 use crate::game::Emitted;
-use crate::network::Path;
 use crate::replica::CheckedReplica;
+use crate::requests::Requests;
 use crate::trace::{Seen, Trace};
 
 pub(crate) const KICK_CODE: CloseCode = CloseCode::game(4242);
@@ -24,7 +25,8 @@ pub(crate) enum Parting {
 
 pub(crate) struct Connection {
     pub id: usize,
-    pub path: Path,
+    pub dialer: Dialer,
+    has_window: bool,
     trace: Trace,
     /// It has met a fault for which it may be closed. Latency, split writes, lost datagrams and
     /// the server's own pauses are not such faults.
@@ -46,10 +48,17 @@ pub(crate) struct Connection {
     is_cut_off: bool,
     first_tick: u64,
     orders_taken: u32,
+    newest_steer: u32,
+    /// How many links the hub has given it.
+    pub attachments: u64,
+    is_detached: bool,
     pub left: Option<(CloseCode, CloseCause, String, SessionStats)>,
 
     // The client's end.
     pub orders_sent: u32,
+    pub steers_sent: u32,
+    pub requests: Requests,
+    pub knows_it_is_detached: bool,
     pub answers: u32,
     pub closed: Option<Closed>,
     pub replica: CheckedReplica,
@@ -63,10 +72,17 @@ pub(crate) struct Connection {
 }
 
 impl Connection {
-    pub(crate) fn new(id: usize, path: Path, trace: Trace) -> Self {
+    pub(crate) fn new(id: usize, dialer: Dialer, has_window: bool, trace: Trace) -> Self {
         Self {
             id,
-            path,
+            dialer,
+            has_window,
+            newest_steer: 0,
+            attachments: 0,
+            is_detached: false,
+            steers_sent: 0,
+            requests: Requests::default(),
+            knows_it_is_detached: false,
             trace,
             is_harmed: false,
             held_steps: 0,
@@ -100,21 +116,66 @@ impl Connection {
 
     pub(crate) fn on_joined(&mut self, session: SessionId, tick: u64) {
         assert_eq!(self.session.replace(session), None, "#{} joined twice", self.id);
-        self.first_tick = tick;
+        (self.first_tick, self.attachments) = (tick, 1);
         self.trace.count(Seen::Session, true);
     }
 
+    pub(crate) fn on_detached(&mut self, code: CloseCode) {
+        let (id, was_detached) = (self.id, std::mem::replace(&mut self.is_detached, true));
+        assert!(self.has_window && self.is_harmed && !was_detached, "#{id} is detached: {code}");
+    }
+
+    pub(crate) fn on_reattached(&mut self) {
+        assert!(std::mem::take(&mut self.is_detached), "#{} returns with no break", self.id);
+        self.attachments += 1;
+        self.trace.count(Seen::Return, true);
+    }
+
     pub(crate) fn on_order(&mut self, order: &Order) {
+        self.on_command(order.serial);
+        assert!(self.is_garbled || order.padding == padding(order.serial, order.padding.len()));
+    }
+
+    pub(crate) fn on_command(&mut self, serial: u32) {
         if !self.is_garbled {
-            assert_eq!(
-                order.serial, self.orders_taken,
-                "#{}: commands come once and in order",
-                self.id
-            );
-            assert_eq!(order.padding, padding(order.serial, order.padding.len()));
+            assert_eq!(serial, self.orders_taken, "#{}: commands come once and in order", self.id);
             self.orders_taken += 1;
             self.trace.count(Seen::Command, true);
         }
+    }
+
+    pub(crate) fn on_steer(&mut self, number: u32) {
+        let is_newer = number > std::mem::replace(&mut self.newest_steer, number);
+        assert!(self.is_garbled || is_newer, "#{}: a steer is stale or repeated", self.id);
+        self.trace.count(Seen::Steer, true);
+    }
+
+    /// Whether all its commands have come, its last steer too, and all its requests have ended.
+    pub(crate) fn is_settled(&self) -> bool {
+        (self.orders_taken, self.newest_steer) == (self.orders_sent, self.steers_sent)
+            && self.requests.open.is_empty()
+    }
+
+    pub(crate) fn poll_requests(&mut self) {
+        if self.is_garbled {
+            self.requests.open.retain(|_, pending| pending.try_take().is_none());
+        } else {
+            let is_kicked = self.parting == Some(Parting::Kick);
+            self.received += self.requests.poll(self.id, is_kicked, &self.trace);
+        }
+    }
+
+    /// Call it with the inbox empty: all that is reliable and older than an answer has been in it.
+    pub(crate) fn check_answers_in_order(&self, emitted: &[Emitted]) {
+        let newest = self.requests.answered.iter().max().filter(|_| !self.is_garbled);
+        let older = self.to_come.iter().take_while(|&serial| Some(serial) < newest);
+        let overtaken = older.copied().find(|&serial| self.is_owed(serial, emitted));
+        assert_eq!(overtaken, None, "#{}: an answer has overtaken an event", self.id);
+    }
+
+    /// Whether an event that is yet to come must come.
+    fn is_owed(&self, serial: u32, emitted: &[Emitted]) -> bool {
+        emitted[serial as usize].is_reliable && !self.requests.answered.contains(&serial)
     }
 
     /// Holds the hub's totals after a tick against `fresh`, the events that the model routed in it.
@@ -130,12 +191,21 @@ impl Connection {
         if !self.is_cut_off {
             self.routed += fresh.len() as u64;
             self.to_come.extend(fresh);
+            // The hub itself answers the requests that it drops.
+            if self.is_garbled || self.parting == Some(Parting::Kick) {
+                self.routed = traffic.routed.clamp(self.routed, self.routed + 64);
+            }
         }
         assert_eq!(traffic.routed, self.routed, "#{id}: the hub and the model route differently");
         self.is_cut_off |= matches!(self.parting, Some(Parting::Kick | Parting::Shutdown));
     }
 
     pub(crate) fn on_incoming(&mut self, incoming: Incoming<Events>, emitted: &[Emitted]) {
+        if let Incoming::Detached { .. } | Incoming::Reattached { .. } = incoming {
+            self.knows_it_is_detached ^= true;
+            let is_break = matches!(incoming, Incoming::Detached { .. });
+            return assert_eq!(self.knows_it_is_detached, is_break, "#{}: {incoming:?}", self.id);
+        }
         if self.is_garbled {
             return;
         }
@@ -174,11 +244,8 @@ impl Connection {
         }
 
         while let Some(passed) = self.to_come.pop_front_if(|next| *next < serial) {
-            assert!(
-                !emitted[passed as usize].is_reliable,
-                "#{id}: reliable event {passed} never came"
-            );
-            self.missed += 1;
+            assert!(!self.is_owed(passed, emitted), "#{id}: reliable event {passed} never came");
+            self.missed += u64::from(!emitted[passed as usize].is_answer);
         }
         assert_eq!(
             self.to_come.pop_front(),
@@ -214,6 +281,7 @@ impl Connection {
     /// Judges the connection once both of its ends are over.
     pub(crate) fn check_end(&self, emitted: &[Emitted]) {
         let id = self.id;
+        assert!(self.requests.open.is_empty(), "#{id}: a request never ended");
         let Some((code, cause, reason, stats)) = &self.left else {
             assert_eq!(self.session, None, "#{id} has a `Joined` and no `Left`");
             assert!(self.is_harmed, "healthy #{id} never joined: {:?}", self.closed);
@@ -245,6 +313,9 @@ impl Connection {
             [CloseCode::PROTOCOL_ERROR, CloseCode::MESSAGE_TOO_LARGE, CloseCode::RATE_EXCEEDED]
                 .contains(code);
         assert!(self.is_garbled || !is_blamed, "#{id} kept to the protocol, but: {reason:?}");
+        let is_break =
+            [CloseCode::LINK_FAILED, CloseCode::SILENT, CloseCode::STALLED].contains(code);
+        assert!(!(self.has_window && is_break), "#{id} did not outlive its link: {reason:?}");
         if !self.is_harmed {
             let expected = match self.parting {
                 Some(Parting::Kick) => (KICK_CODE, CloseCause::Server),
@@ -269,10 +340,13 @@ impl Connection {
         }
 
         // Before a `KICK`, all that the hub has handed to the link has come or has been reported lost.
-        if let Some((heard, CloseCause::Server, _)) = heard
-            && !self.is_garbled
-        {
-            assert_eq!(heard, *code, "#{id}: the two ends disagree");
+        let told = heard.filter(|heard| heard.1 == CloseCause::Server && !self.is_garbled);
+        assert!(
+            told.is_none_or(|told| told.0 == *code),
+            "#{id}: the ends disagree: {told:?}, {code}"
+        );
+        self.trace.count(Seen::ToldAtReturn, told.is_some() && self.knows_it_is_detached);
+        if told.is_some() && !self.knows_it_is_detached {
             assert_eq!(
                 self.received + self.told_lost,
                 traffic.delivered + traffic.lost,
@@ -280,7 +354,7 @@ impl Connection {
             );
             let is_cut_short = self.received < traffic.delivered;
             assert!(self.is_harmed || !is_cut_short, "#{id}: a delivered event never came");
-            let is_owed = |serial: &u32| emitted[*serial as usize].is_reliable;
+            let is_owed = |serial: &u32| self.is_owed(*serial, emitted);
             assert!(
                 traffic.abandoned > 0 || is_cut_short || !self.to_come.iter().any(is_owed),
                 "#{id}: a reliable event never came"
@@ -301,6 +375,7 @@ impl Connection {
             (Seen::ClosedSilent, (code == CloseCode::SILENT).into()),
             (Seen::ClosedOverflow, (code == CloseCode::BACKLOG_OVERFLOW).into()),
             (Seen::ClosedMalformed, (code == CloseCode::PROTOCOL_ERROR).into()),
+            (Seen::ClosedExpired, (code == CloseCode::SESSION_EXPIRED).into()),
             (Seen::ClosedBroken, (code == CloseCode::LINK_FAILED).into()),
         ] {
             self.trace.count(what, times);

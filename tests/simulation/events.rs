@@ -1,5 +1,6 @@
 //! The simulated game's events and states. Most have a serial number, and padding that follows from it.
 
+use subs_runtime::Request;
 use subs_runtime::prelude::*;
 
 pub(crate) const MAX_PADDING: usize = 200;
@@ -94,7 +95,20 @@ pub(crate) struct Order {
     pub padding: Vec<u8>,
 }
 
+/// It is numbered among the orders. Its reply is the serial number of that event.
+#[derive(Debug, NetEvent)]
+#[route_to_server(reply = u32)]
+pub(crate) struct Ask(pub u32);
+
+/// Counts from 1 on each connection.
+#[derive(Debug, NetEvent)]
+#[route_to_server(per_second = 5)]
+#[net(unreliable)]
+pub(crate) struct Steer(pub u32);
+
 #[derive(Debug, EventSet)]
 pub(crate) enum Commands {
     Order(Order),
+    Ask(Request<Ask>),
+    Steer(Steer),
 }

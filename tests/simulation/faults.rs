@@ -2,12 +2,11 @@
 
 use crate::connection::{KICK_CODE, KICK_REASON, Parting};
 use crate::events::MAX_PADDING;
-use crate::network::Direction;
+use crate::network::{Cut, DIRECTIONS, Direction, Path};
 use crate::player::Presence;
 use crate::trace::Seen;
 use crate::world::World;
 
-const DIRECTIONS: [Direction; 2] = [Direction::ToClient, Direction::ToServer];
 /// Longer than the lag, stall and silence limits.
 const LONGEST_STEPS: u32 = 45;
 /// Stalls and naps of this many steps in all are within every limit.
@@ -22,7 +21,7 @@ pub(crate) struct Pause {
 }
 
 pub(crate) struct Stall {
-    connection: usize,
+    path: Path,
     direction: Direction,
     steps_left: u32,
 }
@@ -61,6 +60,9 @@ impl World {
             Seen::Stall,
             Seen::Nap,
             Seen::Reset,
+            Seen::Cut,
+            Seen::Cut,
+            Seen::Outage,
             Seen::Garbage,
             Seen::Flood,
         ];
@@ -75,24 +77,30 @@ impl World {
 
         let (player, connection) = (&mut self.players[victim], &mut self.connections[id]);
         let is_playing = self.pause.is_none() && connection.present().is_some();
+        let path = connection.dialer.path();
         match fault {
             Seen::Stall => {
                 for &direction in directions {
-                    connection.path.set_stalled(direction, true);
-                    self.stalls.push(Stall { connection: id, direction, steps_left: steps });
+                    path.set_stalled(direction, true);
+                    self.stalls.push(Stall { path: path.clone(), direction, steps_left: steps });
                 }
             }
             Seen::Nap => player.nap = steps,
-            Seen::Reset => connection.path.reset(),
+            Seen::Reset => path.reset(),
+            Seen::Cut => path.cut(Cut::any(&mut self.rng, 300)),
+            Seen::Outage => {
+                path.reset();
+                connection.dialer.start_outage(steps);
+            }
             Seen::Garbage => {
                 let mut garbage = vec![0; self.rng.usize(1..40)];
                 self.rng.fill(&mut garbage);
                 // Often a whole message of some likely kind, so that it gets past the framing.
                 if self.rng.u8(..3) != 0 {
-                    garbage[0] %= 14;
+                    garbage[0] %= 19;
                     garbage.splice(..0, (garbage.len() as u32).to_le_bytes());
                 }
-                connection.path.inject(directions[0], &garbage);
+                path.inject(directions[0], &garbage);
                 connection.is_garbled = true;
             }
             Seen::Flood if is_playing => {
@@ -133,10 +141,11 @@ impl World {
     }
 
     pub(crate) fn age_stalls(&mut self) {
+        self.connections.iter().for_each(|connection| connection.dialer.next_step());
         self.stalls.retain_mut(|stall| {
             stall.steps_left -= 1;
             if stall.steps_left == 0 {
-                self.connections[stall.connection].path.set_stalled(stall.direction, false);
+                stall.path.set_stalled(stall.direction, false);
             }
             stall.steps_left > 0
         });
@@ -146,9 +155,12 @@ impl World {
         self.trace.tell(format_args!("the faults heal"));
         self.stalls.iter_mut().for_each(|stall| stall.steps_left = 1);
         self.players.iter_mut().for_each(|player| player.nap = 0);
-        // A stream that has had garbage in it cannot be mended, only replaced.
+        self.is_faulty = false;
+        self.connections.iter().for_each(|connection| connection.dialer.heal());
+        // A session that has had garbage in it cannot be mended, only replaced.
         for connection in self.connections.iter().filter(|connection| connection.is_garbled) {
-            connection.path.reset();
+            connection.dialer.path().reset();
+            connection.dialer.start_outage(u32::MAX);
         }
     }
 }

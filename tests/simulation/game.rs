@@ -3,12 +3,13 @@
 use std::io::Write;
 
 use fastrand::Rng;
+use subs_runtime::Request;
 use subs_runtime::prelude::*;
 
 use crate::connection::{Connection, Parting};
 use crate::creatures::Creatures;
 use crate::events::{
-    Blast, Chatter, Commands, Events, MAX_PADDING, Motion, Notice, Parcel, padding,
+    Ask, Blast, Chatter, Commands, Events, MAX_PADDING, Motion, Notice, Parcel, padding,
 };
 use crate::trace::Trace;
 
@@ -17,6 +18,8 @@ pub(crate) struct Emitted {
     pub tick: u64,
     pub padding: usize,
     pub is_reliable: bool,
+    /// Whether it ends a request.
+    pub is_answer: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -46,6 +49,8 @@ pub(crate) struct Game {
     sends_state: bool,
     /// This tick's ordered events.
     fresh: Vec<(u32, Audience)>,
+    /// Requests that it has yet to end, and their connections.
+    asks: Vec<(usize, Request<Ask>)>,
 }
 
 impl Game {
@@ -55,6 +60,7 @@ impl Game {
             emitted: Vec::new(),
             sends_state: rng.u8(..3) == 0,
             fresh: Vec::new(),
+            asks: Vec::new(),
             creatures: Creatures::new(rng.fork()),
             rng,
             trace,
@@ -87,6 +93,24 @@ impl Game {
                         self.send_parcel(&connections[id], true, 0);
                     }
                 }
+                Input::Command { session, command: Commands::Ask(ask), .. } => {
+                    let id = holder(connections, session);
+                    connections[id].on_command(ask.0);
+                    self.asks.push((id, ask));
+                }
+                Input::Command { session, command: Commands::Steer(steer), .. } => {
+                    connections[holder(connections, session)].on_steer(steer.0);
+                }
+                Input::Detached { session, code, .. } => {
+                    let id = holder(connections, session);
+                    self.trace.tell(format_args!("#{id} is detached: {code}"));
+                    connections[id].on_detached(code);
+                }
+                Input::Reattached { session, auth: id, .. } => {
+                    self.trace.tell(format_args!("#{id} has returned"));
+                    assert_eq!(id, holder(connections, session));
+                    connections[id].on_reattached();
+                }
                 Input::Left { session, code, cause, reason, stats, .. } => {
                     let id = holder(connections, session);
                     self.trace.tell(format_args!("#{id} left: {code} {cause:?} {reason:?}"));
@@ -103,6 +127,7 @@ impl Game {
         for _ in 0..self.rng.usize(..if is_burst { 80 } else { 6 }) {
             self.emit_any(connections, if is_burst { MAX_PADDING } else { 20 });
         }
+        self.answer_some(connections);
         if load != Load::Still {
             self.creatures.change(&mut self.hub, connections);
         }
@@ -125,6 +150,22 @@ impl Game {
             self.hub.tick();
         }
         self.check_tick(connections);
+    }
+
+    /// Replies to some requests, drops a few, and keeps the rest for later ticks.
+    fn answer_some(&mut self, connections: &mut [Connection]) {
+        for (id, ask) in std::mem::take(&mut self.asks) {
+            let choice @ 0..5 = self.rng.u8(..8) else {
+                self.asks.push((id, ask));
+                continue;
+            };
+            let serial = self.record(Some(Audience::Only(id)), 0, true);
+            self.emitted[serial as usize].is_answer = true;
+            connections[id].requests.answers.insert(ask.0, (serial, choice > 0));
+            if choice > 0 {
+                ask.reply(&serial);
+            }
+        }
     }
 
     /// Emits some last events, and shuts the hub down.
@@ -182,7 +223,12 @@ impl Game {
     /// Gives the next serial number. A snapshot, being outside the order, has no `audience`.
     fn record(&mut self, audience: Option<Audience>, padding: usize, is_reliable: bool) -> u32 {
         let serial = self.emitted.len() as u32;
-        self.emitted.push(Emitted { tick: self.hub.current_tick(), padding, is_reliable });
+        self.emitted.push(Emitted {
+            tick: self.hub.current_tick(),
+            padding,
+            is_reliable,
+            is_answer: false,
+        });
         self.fresh.extend(audience.map(|audience| (serial, audience)));
         serial
     }

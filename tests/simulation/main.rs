@@ -9,13 +9,16 @@
 
 mod connection;
 mod creatures;
+mod dialer;
 mod events;
 mod faults;
+mod freezer;
 mod game;
 mod network;
 mod player;
 mod regressions;
 mod replica;
+mod requests;
 mod trace;
 mod world;
 

@@ -20,10 +20,32 @@ use crate::world::Sabotage;
 
 const MAX_LATENCY_MS: u64 = 300;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Direction {
     ToClient,
     ToServer,
+}
+
+pub(crate) const DIRECTIONS: [Direction; 2] = [Direction::ToClient, Direction::ToServer];
+
+/// A break that comes once so many more bytes have been read in one direction.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cut {
+    direction: Direction,
+    after_bytes: usize,
+    /// The end that reads this direction is not told, and hears only silence.
+    unnoticed: Option<Direction>,
+}
+
+impl Cut {
+    pub(crate) fn any(rng: &mut Rng, max_bytes: usize) -> Self {
+        let unnoticed = DIRECTIONS.get(rng.usize(..4)).copied();
+        Self {
+            direction: DIRECTIONS[rng.usize(..2)],
+            after_bytes: rng.usize(..max_bytes),
+            unnoticed,
+        }
+    }
 }
 
 /// The path between one client and the server.
@@ -40,9 +62,8 @@ struct State {
     loss_percent: u8,
     has_datagrams: bool,
     is_reset: bool,
+    cut: Option<Cut>,
     pipes: [Pipe; 2],
-    /// In the order in which they arrive.
-    datagrams: VecDeque<(Instant, Vec<u8>)>,
 }
 
 #[derive(Default)]
@@ -50,7 +71,11 @@ struct Pipe {
     bytes: VecDeque<u8>,
     /// When each write arrives, and its length. An empty one is the end of the stream.
     writes: VecDeque<(Instant, usize)>,
+    /// In the order in which they arrive.
+    datagrams: VecDeque<(Instant, Vec<u8>)>,
     is_stalled: bool,
+    /// The end that reads it does not know of the reset.
+    is_unaware: bool,
     is_finished: bool,
     /// The end that reads it has been dropped.
     is_deserted: bool,
@@ -92,6 +117,7 @@ impl State {
     fn reset(&mut self) {
         self.is_reset = true;
         for pipe in &mut self.pipes {
+            pipe.datagrams.clear();
             wake(&mut pipe.reader);
             wake(&mut pipe.writer);
         }
@@ -108,7 +134,7 @@ impl Path {
             has_datagrams: rng.bool(),
             is_reset: false,
             pipes: Default::default(),
-            datagrams: VecDeque::new(),
+            cut: None,
             rng,
             trace,
         })))
@@ -116,28 +142,52 @@ impl Path {
 
     pub(crate) fn server_end(
         &self,
-    ) -> Link<impl LinkSender, impl LinkReceiver, impl DatagramSender> {
-        tcp::link(self.end(Direction::ToServer, Direction::ToClient)).with_datagrams(self.clone())
+    ) -> Link<impl LinkSender + use<>, impl LinkReceiver + use<>, impl DatagramSender + use<>> {
+        self.end(Direction::ToServer, Direction::ToClient, None)
     }
 
     pub(crate) fn client_end(
         &self,
         sabotage: Option<Sabotage>,
-    ) -> Link<impl LinkSender, impl LinkReceiver> {
-        let link = tcp::link(self.end(Direction::ToClient, Direction::ToServer));
-        let receiver = ClientReceiver {
+    ) -> Link<impl LinkSender + use<>, impl LinkReceiver + use<>, impl DatagramSender + use<>> {
+        self.end(Direction::ToClient, Direction::ToServer, sabotage)
+    }
+
+    fn end(
+        &self,
+        reads: Direction,
+        writes: Direction,
+        sabotage: Option<Sabotage>,
+    ) -> Link<impl LinkSender + use<>, impl LinkReceiver + use<>, impl DatagramSender + use<>> {
+        let link = tcp::link(End { path: self.clone(), reads, writes, alarm: Alarm::new() });
+        let receiver = Receiver {
             stream: link.receiver,
             path: self.clone(),
+            reads,
             alarm: Alarm::new(),
             lent: Vec::new(),
             sabotage,
             repeat: false,
         };
-        Link::new(link.sender, receiver)
+        Link::new(link.sender, receiver).with_datagrams(Datagrams(self.clone(), writes))
     }
 
-    fn end(&self, reads: Direction, writes: Direction) -> End {
-        End { path: self.clone(), reads, writes, alarm: Alarm::new() }
+    pub(crate) fn has_datagrams(&self) -> bool {
+        lock(&self.0).has_datagrams
+    }
+
+    pub(crate) fn cut(&self, cut: Cut) {
+        lock(&self.0).cut = Some(cut);
+    }
+
+    /// No cut is to come, and both ends know of any that has.
+    pub(crate) fn heal(&self) {
+        let state = &mut *lock(&self.0);
+        state.cut = None;
+        state.pipes.iter_mut().for_each(|pipe| pipe.is_unaware = false);
+        if state.is_reset {
+            state.reset();
+        }
     }
 
     pub(crate) fn set_stalled(&self, direction: Direction, is_stalled: bool) {
@@ -190,27 +240,39 @@ impl AsyncRead for End {
     ) -> Poll<io::Result<()>> {
         let end = self.get_mut();
         let state = &mut *lock(&end.path.0);
-        if state.is_reset {
-            return Poll::Ready(Err(ErrorKind::ConnectionReset.into()));
+        if let Some(cut) =
+            state.cut.take_if(|cut| cut.direction == end.reads && cut.after_bytes == 0)
+        {
+            cut.unnoticed
+                .inspect(|&reads| state.pipes[reads as usize].is_unaware = !state.is_reset);
+            state.reset();
         }
         let pipe = &mut state.pipes[end.reads as usize];
         pipe.reader = Some(context.waker().clone());
+        match (state.is_reset, pipe.is_unaware) {
+            (true, true) => return Poll::Pending,
+            (true, false) => return Poll::Ready(Err(ErrorKind::ConnectionReset.into())),
+            (false, _) => {}
+        }
         let Some(&(due, _)) = pipe.writes.front().filter(|_| !pipe.is_stalled) else {
             return Poll::Pending;
         };
         ready!(end.alarm.poll_until(due, context));
 
+        let cut = state.cut.as_mut().filter(|cut| cut.direction == end.reads);
+        let room = buffer.remaining().min(cut.as_ref().map_or(usize::MAX, |cut| cut.after_bytes));
         let (now, mut len, mut writes) = (Instant::now(), 0, 0);
         while let Some((due, unread @ 1..)) = pipe.writes.front_mut()
             && *due <= now
-            && len < buffer.remaining()
+            && len < room
         {
-            let taken = (buffer.remaining() - len).min(*unread);
+            let taken = (room - len).min(*unread);
             (len, writes, *unread) = (len + taken, writes + 1, *unread - taken);
             pipe.writes.pop_front_if(|(_, unread)| *unread == 0);
         }
         buffer.put_slice(&pipe.bytes.make_contiguous()[..len]);
         pipe.bytes.drain(..len);
+        cut.into_iter().for_each(|cut| cut.after_bytes -= len);
         wake(&mut pipe.writer);
         state.trace.count(Seen::MergedWrites, writes > 1);
         Poll::Ready(Ok(()))
@@ -232,6 +294,9 @@ impl AsyncWrite for End {
         slices: &[IoSlice<'_>],
     ) -> Poll<io::Result<usize>> {
         let state = &mut *lock(&self.path.0);
+        if state.is_reset && state.pipes[self.reads as usize].is_unaware {
+            return Poll::Ready(Ok(slices.iter().map(|slice| slice.len()).sum()));
+        }
         let pipe = &mut state.pipes[self.writes as usize];
         if state.is_reset || pipe.is_finished {
             return Poll::Ready(Err(ErrorKind::BrokenPipe.into()));
@@ -280,14 +345,16 @@ impl Drop for End {
     }
 }
 
-impl DatagramSender for Path {
+struct Datagrams(Path, Direction);
+
+impl DatagramSender for Datagrams {
     fn supports_unreliable(&self) -> bool {
-        lock(&self.0).has_datagrams
+        self.0.has_datagrams()
     }
 
     fn try_send_unreliable(&mut self, datagram: &[u8]) -> bool {
-        let state = &mut *lock(&self.0);
-        if state.rng.u8(..100) < state.loss_percent {
+        let state = &mut *lock(&self.0.0);
+        if state.is_reset || state.rng.u8(..100) < state.loss_percent {
             let is_refused = state.rng.u8(..4) == 0;
             state
                 .trace
@@ -295,39 +362,41 @@ impl DatagramSender for Path {
             return !is_refused;
         }
         let arrival = state.arrival();
-        let place = state.datagrams.partition_point(|(due, _)| *due <= arrival);
-        state.trace.count(Seen::ReorderedDatagram, place < state.datagrams.len());
-        state.datagrams.insert(place, (arrival, datagram.to_vec()));
+        let pipe = &mut state.pipes[self.1 as usize];
+        let place = pipe.datagrams.partition_point(|(due, _)| *due <= arrival);
+        state.trace.count(Seen::ReorderedDatagram, place < pipe.datagrams.len());
+        pipe.datagrams.insert(place, (arrival, datagram.to_vec()));
         if place == 0 {
-            wake(&mut state.pipes[Direction::ToClient as usize].reader);
+            wake(&mut pipe.reader);
         }
         true
     }
 }
 
 /// Merges the datagrams into the stream's messages.
-struct ClientReceiver<R> {
+struct Receiver<R> {
     stream: R,
     path: Path,
+    reads: Direction,
     alarm: Alarm,
     lent: Vec<u8>,
     sabotage: Option<Sabotage>,
     repeat: bool,
 }
 
-impl<R: LinkReceiver> LinkReceiver for ClientReceiver<R> {
+impl<R: LinkReceiver> LinkReceiver for Receiver<R> {
     async fn recv(&mut self, max_bytes: usize) -> Result<&[u8], RecvError> {
         if std::mem::take(&mut self.repeat) {
             return Ok(&self.lent);
         }
         // The stream's read has left the waker that a new datagram wakes.
         let datagram = poll_fn(|context| {
-            let mut state = lock(&self.path.0);
-            let Some(&(due, _)) = state.datagrams.front() else {
+            let pipe = &mut lock(&self.path.0).pipes[self.reads as usize];
+            let Some(&(due, _)) = pipe.datagrams.front() else {
                 return Poll::Pending;
             };
             ready!(self.alarm.poll_until(due, context));
-            Poll::Ready(state.datagrams.pop_front().unwrap().1)
+            Poll::Ready(pipe.datagrams.pop_front().unwrap().1)
         });
         tokio::select! {
             biased;
@@ -353,31 +422,5 @@ impl<R: LinkReceiver> LinkReceiver for ClientReceiver<R> {
 
     async fn drain(&mut self) {
         self.stream.drain().await;
-    }
-}
-
-/// Stops the server's link tasks, as when its process is suspended.
-#[derive(Clone, Default)]
-pub(crate) struct Freezer(Arc<Mutex<Option<Vec<Waker>>>>);
-
-impl Freezer {
-    pub(crate) fn freeze(&self) {
-        lock(&self.0).get_or_insert_default();
-    }
-
-    pub(crate) fn thaw(&self) {
-        lock(&self.0).take().into_iter().flatten().for_each(Waker::wake);
-    }
-
-    pub(crate) async fn hold(self, task: impl Future<Output = ()>) {
-        let mut task = std::pin::pin!(task);
-        poll_fn(|context| {
-            if let Some(frozen) = &mut *lock(&self.0) {
-                frozen.push(context.waker().clone());
-                return Poll::Pending;
-            }
-            task.as_mut().poll(context)
-        })
-        .await;
     }
 }

@@ -1,11 +1,11 @@
 //! A player's game: it reads its client once a step, sends commands, and reconnects.
 
 use subs_runtime::prelude::*;
-use subs_runtime::{ConnectError, SendError};
+use subs_runtime::{ConnectError, RequestError, SendError};
 use tokio::task::JoinHandle;
 
 use crate::connection::Connection;
-use crate::events::{Commands, Events, Order, padding};
+use crate::events::{Ask, Commands, Events, Order, Steer, padding};
 use crate::game::Emitted;
 use crate::trace::{Seen, Trace};
 
@@ -52,10 +52,11 @@ impl Player {
             }
         }
         self.nap = self.nap.saturating_sub(1);
+        connection.poll_requests();
         while let (Presence::Online(client), 0) = (&mut self.presence, self.nap) {
             match client.try_recv() {
                 Ok(Some(incoming)) => connection.on_incoming(incoming, emitted),
-                Ok(None) => break,
+                Ok(None) => return connection.check_answers_in_order(emitted),
                 Err(closed) => {
                     trace.tell(format_args!("#{}'s client: {closed}", connection.id));
                     assert_ne!(
@@ -63,7 +64,10 @@ impl Player {
                         "the client's task has panicked"
                     );
                     assert!(
-                        connection.is_garbled || closed.cause != subs_runtime::CloseCause::Client,
+                        connection.is_garbled
+                            || closed.cause != subs_runtime::CloseCause::Client
+                            || closed.code == CloseCode::SESSION_EXPIRED
+                                && connection.knows_it_is_detached,
                         "#{} gave up: {closed}",
                         connection.id
                     );
@@ -73,6 +77,27 @@ impl Player {
                     self.presence = Presence::Offline;
                 }
             }
+        }
+    }
+
+    pub(crate) fn ask(&self, connection: &mut Connection) {
+        let Presence::Online(client) = &self.presence else { return };
+        let (serial, mut reply) =
+            (connection.orders_sent, client.request(&Ask(connection.orders_sent)));
+        match reply.try_take() {
+            None => {
+                connection.orders_sent += 1;
+                connection.requests.open.insert(serial, reply);
+            }
+            Some(Err(RequestError::NotSent(SendError::Closed(_)) | RequestError::TooMany)) => {}
+            other => panic!("unexpected {other:?}"),
+        }
+    }
+
+    pub(crate) fn steer(&self, connection: &mut Connection) {
+        if let Presence::Online(client) = &self.presence {
+            connection.steers_sent +=
+                u32::from(client.send(&Steer(connection.steers_sent + 1)).is_ok());
         }
     }
 

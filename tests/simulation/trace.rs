@@ -21,6 +21,8 @@ seen! {
     Entry Change Removal Exit ViewComplete HeldBack ConvergedEntity
     LongestLatency SplitWrite MergedWrites BlockedWrite LostDatagram RefusedDatagram ReorderedDatagram
     Stall Reset Garbage Nap Flood Kick Leave Reconnect GamePause ProcessPause CatchUp
+    Cut CutInReturn Outage Return OtherKindOfLink ToldAtReturn ClosedExpired
+    Reply Unanswered RequestCutOff Steer
     Skip LostEvent AbandonedEvent ReliableFromBacklog StaleSnapshot DatagramOverInbox FailedHandshake
     ClosedStalled ClosedSilent ClosedOverflow ClosedMalformed ClosedBroken ExactAtClose
 }

@@ -9,9 +9,10 @@ use tokio::task::JoinHandle;
 use tokio::time::sleep;
 
 use crate::connection::{Connection, Parting};
+use crate::dialer::Dialer;
 use crate::faults::{Pause, Stall};
+use crate::freezer::Freezer;
 use crate::game::{Game, Load};
-use crate::network::{Freezer, Path};
 use crate::player::{GameClient, Player, Presence};
 use crate::trace::{Seen, Trace};
 
@@ -22,9 +23,10 @@ const MAX_RECOVERY_STEPS: u32 = 200;
 const CALM_STEPS: u32 = 10;
 const MAX_STILL_STEPS: u32 = 40;
 const CLOSE_STEPS: u32 = 30;
-/// Two such orders in every step stay under the inbound rate, but what piles up in a pause does not.
+const WINDOW_STEPS: u32 = 35;
+/// Two such orders and a steer in every step stay under the inbound rate, but what piles up in a pause does not.
 const MAX_ORDER_PADDING: usize = 100;
-const INBOUND_BYTES_PER_SECOND: usize = 2500;
+const INBOUND_BYTES_PER_SECOND: usize = 3300;
 /// A player has recovered once this many of its commands have been answered, one after the other.
 const ANSWERS: u32 = 2;
 
@@ -60,6 +62,8 @@ pub(crate) struct World {
     pub pause: Option<Pause>,
     pub has_just_resumed: bool,
     pub tasks: Vec<JoinHandle<()>>,
+    pub is_faulty: bool,
+    has_window: bool,
     freezer: Freezer,
     sabotage: Option<Sabotage>,
 }
@@ -67,7 +71,10 @@ pub(crate) struct World {
 impl World {
     pub(crate) fn new(plan: Plan, trace: Trace) -> Self {
         let mut rng = Rng::with_seed(plan.seed);
+        let has_window = rng.u8(..4) != 0;
         let config = Config::default()
+            .reattach_window(STEP * WINDOW_STEPS * u32::from(has_window))
+            .max_replay_bytes([12 << 10, 256 << 10][rng.usize(..2)])
             .simd(plan.simd)
             .tick_rate(10)
             // Most runs cross the point where a frame's tick wraps.
@@ -91,6 +98,8 @@ impl World {
             pause: None,
             has_just_resumed: false,
             tasks: Vec::new(),
+            is_faulty: true,
+            has_window,
             freezer: Freezer::default(),
             sabotage: plan.sabotage,
             rng,
@@ -119,8 +128,14 @@ impl World {
                     for _ in 0..self.rng.u8(1..=2) {
                         let (player, len) =
                             (&mut self.players[index], self.rng.usize(..=MAX_ORDER_PADDING));
-                        player.order(&mut self.connections[player.connection.unwrap()], false, len);
+                        let connection = &mut self.connections[player.connection.unwrap()];
+                        match self.rng.u8(..6) {
+                            0 => player.ask(connection),
+                            _ => player.order(connection, false, len),
+                        }
                     }
+                    let player = &self.players[index];
+                    player.steer(&mut self.connections[player.connection.unwrap()]);
                 }
             }
             self.maybe_pause();
@@ -183,27 +198,28 @@ impl World {
         }
         self.trace.tell(format_args!("player {index} connects as #{id}"));
         self.trace.count(Seen::Reconnect, player.connection.is_some());
-        let path = Path::new(self.rng.fork(), self.trace.clone());
+        let dialer = Dialer::new(self.rng.fork(), self.trace.clone(), self.is_faulty);
         let admission = Duration::from_millis(self.rng.u64(..2) * 150);
         let acceptor = self.game.hub.acceptor_with(move |_| async move {
             sleep(admission).await;
             Ok(id)
         });
-        self.tasks.push(tokio::spawn(self.freezer.clone().hold(acceptor.serve(path.server_end()))));
+        let (own, freezer, sabotage) = (dialer.clone(), self.freezer.clone(), self.sabotage);
+        let dial = move || std::future::ready(own.dial(&acceptor, &freezer, sabotage));
         let has_small_inbox = self.rng.bool();
         let client = GameClient::builder()
+            .reconnect(true)
+            .request_timeout(Duration::from_secs(600))
             .max_inbox_bytes(if has_small_inbox { 1024 } else { 1 << 20 })
             .handshake_timeout(Duration::from_secs(60))
             .close_timeout(STEP * CLOSE_STEPS);
         *player = Player {
-            presence: Presence::Connecting(tokio::spawn(
-                client.connect(path.client_end(self.sabotage)),
-            )),
+            presence: Presence::Connecting(tokio::spawn(client.connect_with(dial))),
             connection: Some(id),
             has_small_inbox,
             ..Player::default()
         };
-        self.connections.push(Connection::new(id, path, self.trace.clone()));
+        self.connections.push(Connection::new(id, dialer, self.has_window, self.trace.clone()));
     }
 
     async fn recover(&mut self) {
@@ -238,6 +254,9 @@ impl World {
         for &id in &ids {
             self.connections[id].is_harmed = false;
         }
+        for player in &self.players {
+            player.steer(&mut self.connections[player.connection.unwrap()]);
+        }
         let before = losses(self);
         for _ in 0..CALM_STEPS {
             self.step_players().await;
@@ -252,7 +271,8 @@ impl World {
         for _ in 0..MAX_STILL_STEPS {
             self.step_players().await;
             self.tick(Load::Still);
-            if ids.iter().all(|&id| self.game.has_converged(&self.connections[id])) {
+            let is_done = |of: &Connection| self.game.has_converged(of) && of.is_settled();
+            if ids.iter().all(|&id| is_done(&self.connections[id])) {
                 break;
             }
         }
@@ -263,6 +283,7 @@ impl World {
                 "#{id} has not converged: {:?}",
                 connection.replica
             );
+            assert!(connection.is_settled(), "#{id}: a command or an answer never came");
             self.trace.count(Seen::ConvergedEntity, connection.replica.entities() as u64);
         }
     }
@@ -278,17 +299,20 @@ impl World {
             self.step_players().await;
             steps += 1;
         }
-        for task in self.tasks {
+        let links: Vec<_> = self.connections.iter().flat_map(|of| of.dialer.take_tasks()).collect();
+        let link_count = links.len() as u64;
+        for task in self.tasks.into_iter().chain(links) {
             tokio::time::timeout(STEP * 100, task).await.expect("a link outlives the hub").unwrap();
         }
         self.game.take_inputs(&mut self.connections);
 
-        for connection in &self.connections {
+        for connection in &mut self.connections {
+            connection.poll_requests();
             connection.check_end(&self.game.emitted);
         }
         let (hub, traffic) = (self.game.hub.stats(), self.game.hub.stats().traffic);
         let sessions = self.connections.iter().flat_map(|connection| &connection.left);
-        assert_eq!((hub.sessions, hub.dropped), (0, 0));
+        assert_eq!((hub.sessions, hub.dropped, hub.replay_bytes), (0, 0, 0));
         assert_eq!(
             traffic.routed,
             traffic.delivered + traffic.lost + traffic.abandoned,
@@ -299,8 +323,7 @@ impl World {
             sessions.map(|left| left.3.traffic.routed).sum::<u64>(),
             "the hub's totals"
         );
-        let never_joined =
-            self.connections.iter().filter(|connection| connection.session.is_none());
-        assert_eq!(hub.failed_handshakes, never_joined.count() as u64);
+        let attachments: u64 = self.connections.iter().map(|of| of.attachments).sum();
+        assert_eq!(hub.failed_handshakes, link_count - attachments);
     }
 }

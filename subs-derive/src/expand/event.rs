@@ -16,6 +16,7 @@ pub(crate) fn event(event: &Event, source: String) -> TokenStream {
     let mut slots = Slots::new(&mut scope);
     let fields =
         event.record.as_ref().map_or_else(Vec::new, |record| slots.add(&mut scope, record, true));
+    let reply = event.reply.as_ref().and_then(|reply| slots.add(&mut scope, reply, false).pop());
     let position = event.options.position.as_ref().map(|position| &position.value);
     let fill_address =
         event.route.as_ref().and_then(|route| fill_address(&mut scope, &fields, route, position));
@@ -44,6 +45,14 @@ pub(crate) fn event(event: &Event, source: String) -> TokenStream {
     };
     let header = scope.impl_header(quote!(#subs::NetEvent));
     let slots = slots.into_items(&scope);
+    let mut descriptor =
+        quote!(#subs::descriptor(#name, #route, #subs::Delivery::#delivery, #described));
+    if let Some(reply) = &reply {
+        let field =
+            reply.travelling().map_or_else(|| quote!(#subs::REFUSED), |slot| quote!(#slot.field));
+        descriptor = quote!(#subs::with_reply(#descriptor, &[#field]));
+    }
+    let request = reply.map(|reply| request(&scope, &reply));
     let senders = senders(event).iter().map(|name| {
         let name = Ident::new(name, Span::call_site());
         let header = scope.impl_header(quote!(#subs::#name));
@@ -53,8 +62,7 @@ pub(crate) fn event(event: &Event, source: String) -> TokenStream {
         #slots
         #check_rate
         #header {
-            const DESCRIPTOR: #subs::Descriptor =
-                #subs::descriptor(#name, #route, #subs::Delivery::#delivery, #described);
+            const DESCRIPTOR: #subs::Descriptor = #descriptor;
 
             #[inline(always)]
             fn write_fields(&self, #writer: &mut #subs::Writer<'_>) {
@@ -69,7 +77,33 @@ pub(crate) fn event(event: &Event, source: String) -> TokenStream {
             #fill_address
         }
         #(#senders)*
+        #request
     })
+}
+
+fn request(scope: &Scope, reply: &Slotted) -> TokenStream {
+    let Scope { subs, writer, reader, .. } = scope;
+    let (header, value) = (scope.impl_header(quote!(#subs::NetRequest)), scope.fresh("reply"));
+    let ty = &reply.field.syntax.ty;
+    let (write, read) = match reply.travelling() {
+        Some(slot) => (quote!(#slot.write(#value, #writer);), quote!(#slot.read(#reader))),
+        None => (quote!(let _ = (#value, #writer);), quote!(let _ = #reader; #subs::refused())),
+    };
+    quote! {
+        #header {
+            type Reply = #ty;
+
+            #[inline]
+            fn write_reply(#value: &Self::Reply, #writer: &mut #subs::Writer<'_>) {
+                #write
+            }
+
+            #[inline]
+            fn read_reply(#reader: &mut #subs::Reader<'_>) -> #subs::Decoded<Self::Reply> {
+                #read
+            }
+        }
+    }
 }
 
 /// The traits that say which call may send it.
@@ -79,6 +113,7 @@ fn senders(event: &Event) -> &'static [&'static str] {
         _ if event.is_role_unclear => &["ToClients", "ToSession", "ToServer", "NetState"],
         (Role::State, _) => &["NetState"],
         (Role::Event, Some(Kind::Session)) => &["ToSession"],
+        (Role::Event, _) if event.reply.is_some() => &[],
         (Role::Event, Some(Kind::Server)) => &["ToServer"],
         (Role::Event, _) => &["ToClients"],
     }

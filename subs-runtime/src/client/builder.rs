@@ -19,6 +19,8 @@ impl<Events, Commands> Default for ClientBuilder<Events, Commands> {
     fn default() -> Self {
         let settings = Settings {
             token: Vec::new(),
+            reconnect: false,
+            request_timeout: Duration::from_secs(30),
             max_inbox_bytes: 1 << 20,
             max_outbox_bytes: 32 << 10,
             max_entities: 250_000,
@@ -35,6 +37,23 @@ impl<Events: EventSet, Commands: EventSet> ClientBuilder<Events, Commands> {
     /// What the server's admission hook is given. Default: nothing.
     pub fn token(mut self, token: impl Into<Vec<u8>>) -> Self {
         self.settings.token = token.into();
+        self
+    }
+
+    /// Whether the client dials again when its link breaks, and carries on with its session. The
+    /// server must have a [`reattach_window`](crate::Config::reattach_window). Default: `false`.
+    ///
+    /// The game gets [`Incoming::Detached`](crate::Incoming::Detached), and then
+    /// [`Reattached`](crate::Incoming::Reattached) or the end. Commands are kept until the server has
+    /// them: up to [`max_outbox_bytes`](Self::max_outbox_bytes) more, and at least 8 KiB.
+    pub fn reconnect(mut self, reconnect: bool) -> Self {
+        self.settings.reconnect = reconnect;
+        self
+    }
+
+    /// How long a request waits for its answer, a break included. Default: 30 s.
+    pub fn request_timeout(mut self, timeout: Duration) -> Self {
+        self.settings.request_timeout = timeout;
         self
     }
 

@@ -7,9 +7,11 @@ use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
 use super::driver::{Shared, drive};
-use super::{ClientBuilder, ClientCore, ClientStats, Incoming, SendError};
+use super::{ClientBuilder, ClientCore, ClientStats, Incoming, PendingReply, SendError};
+use crate::hub::Request;
 use crate::link::{DatagramSender, Link, LinkReceiver, LinkSender};
-use crate::schema::{Contains, EventSet, NoCommands, ToServer};
+use crate::schema::{Contains, Delivery, EventSet, NetRequest, NoCommands, ToServer};
+use crate::util::lock;
 use crate::wire::{CloseCode, Closed, SessionId};
 
 /// Why a client could not connect.
@@ -46,27 +48,62 @@ impl<Events: EventSet + 'static, Commands: EventSet + 'static> ClientBuilder<Eve
     ///
     /// # Errors
     ///
-    /// If the handshake fails.
+    /// If the handshake fails, or [`reconnect`](Self::reconnect) is on: that needs
+    /// [`connect_with`](Self::connect_with).
     pub async fn connect(
         self,
         link: Link<impl LinkSender, impl LinkReceiver, impl DatagramSender>,
     ) -> Result<Client<Events, Commands>, ConnectError> {
-        self.connect_opening(async { Ok(link) }).await
+        self.connect_once(async { Ok(link) }).await
     }
 
-    /// Opens the link and shakes hands, both within the handshake timeout.
-    pub(crate) async fn connect_opening(
+    /// Connects over the link that `dial` opens, and with [`reconnect`](Self::reconnect) calls it
+    /// again for each attempt to return.
+    ///
+    /// # Errors
+    ///
+    /// If the first call fails, or the handshake does.
+    pub async fn connect_with<Dialing, S: LinkSender, R: LinkReceiver, D: DatagramSender>(
         self,
-        opening: impl Future<
-            Output = io::Result<Link<impl LinkSender, impl LinkReceiver, impl DatagramSender>>,
-        >,
+        mut dial: impl FnMut() -> Dialing + Send + 'static,
+    ) -> Result<Client<Events, Commands>, ConnectError>
+    where
+        Dialing: Future<Output = io::Result<Link<S, R, D>>> + Send + 'static,
+    {
+        self.connect_opening(async { Ok((dial().await?, dial)) }).await
+    }
+
+    /// For a link that cannot be opened again.
+    pub(crate) async fn connect_once<S: LinkSender, R: LinkReceiver, D: DatagramSender>(
+        self,
+        opening: impl Future<Output = io::Result<Link<S, R, D>>>,
     ) -> Result<Client<Events, Commands>, ConnectError> {
+        if self.settings.reconnect {
+            let problem = "this call opens only one link, so with `reconnect` use `connect_with`";
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, problem).into());
+        }
+        self.connect_opening(async { Ok((opening.await?, std::future::pending)) }).await
+    }
+
+    /// Opens the link and shakes hands, both within the handshake timeout. `opening` also gives
+    /// the way to open another.
+    pub(crate) async fn connect_opening<Dial, Dialing, S, R, D>(
+        self,
+        opening: impl Future<Output = io::Result<(Link<S, R, D>, Dial)>>,
+    ) -> Result<Client<Events, Commands>, ConnectError>
+    where
+        Dial: FnMut() -> Dialing + Send + 'static,
+        Dialing: Future<Output = io::Result<Link<S, R, D>>> + Send + 'static,
+        S: LinkSender,
+        R: LinkReceiver,
+        D: DatagramSender,
+    {
         let settings = self.settings;
         let limit = settings.handshake_timeout;
         let connecting = async {
-            let Link { sender, receiver, .. } = opening.await?;
+            let (link, dial) = opening.await?;
             let shared = Arc::new(Shared::new(ClientCore::new(&settings)));
-            let task = tokio::spawn(drive(Arc::clone(&shared), settings, sender, receiver));
+            let task = tokio::spawn(drive(Arc::clone(&shared), settings, link, dial));
             // Made now, so that giving up drops it and so closes the link.
             let mut client =
                 Client { shared, task, session: SessionId::from_wire(0), tick_rate: 0 };
@@ -147,9 +184,40 @@ impl<Events: EventSet, Commands: EventSet> Client<Events, Commands> {
     where
         Commands: Contains<C>,
     {
-        self.shared.core().send(command)?;
+        let mut core = self.shared.core();
+        core.send(command)?;
+        // From here, so that it does not wait behind a blocked stream.
+        if C::DESCRIPTOR.delivery == Delivery::Unreliable
+            && let Some(datagrams) = &mut *lock(&self.shared.datagrams)
+        {
+            core.send_datagrams(|datagram| datagrams.try_send_unreliable(datagram));
+        }
+        drop(core);
         self.shared.writer.notify_one();
         Ok(())
+    }
+
+    /// Queues a request, without waiting, and gives a future of its reply.
+    ///
+    /// That completes whether or not [`recv`](Self::recv) is called. By then, what the game sent
+    /// before it replied is in the inbox.
+    pub fn request<C: NetRequest>(&self, request: &C) -> PendingReply<C>
+    where
+        Commands: Contains<Request<C>>,
+    {
+        let mut core = self.shared.core();
+        core.set_time(self.shared.origin.elapsed());
+        let reply = core.request(request);
+        drop(core);
+        self.shared.writer.notify_one();
+        self.shared.requests.notify_one();
+        reply
+    }
+
+    /// The server's tick now, with a fraction, for interpolation. It is a whole number as the server
+    /// sends that tick's frames, and it never runs backwards.
+    pub fn server_tick(&self) -> f64 {
+        self.shared.core().server_tick(self.shared.origin.elapsed()).unwrap_or_default()
     }
 
     /// This client's session, as the hub knows it.

@@ -1,5 +1,6 @@
 //! The client's side of the protocol, with no I/O and no clock.
 
+use std::error::Error;
 use std::fmt;
 use std::marker::PhantomData;
 use std::time::Duration;
@@ -8,12 +9,19 @@ use super::entities::HeldEntities;
 use super::inbox::{Carrier, Inbox};
 use super::incoming::Incoming;
 use super::outbox::{Outbox, SendError};
+use super::reattach::{Break, Reattaching};
+use super::requests::{PendingReply, RequestError, Requests, as_net_id};
+use super::server::Server;
 use super::settings::Settings;
 use super::stats::ClientStats;
 use crate::codec::EntityId;
-use crate::schema::{Catalog, Contains, Descriptor, EventSet, NoCommands, ToServer, Translation};
-use crate::wire::message::{self, ACK, BYE, FromServer, MAX_CLOSE_LEN, MAX_TICK, Welcome};
+use crate::hub::Request;
+use crate::schema::{Catalog, Contains, Descriptor, EventSet, NoCommands, Translation};
+use crate::schema::{NetRequest, ToServer};
+use crate::wire::message::{self, ACK, BYE, FromServer, MAX_CLOSE_LEN, Welcome};
 use crate::wire::ping::Pings;
+use crate::wire::reattach::{Offer, Reattach, Reattached};
+use crate::wire::replay::Replay;
 use crate::wire::version::MINOR;
 use crate::wire::{CloseCode, Closed, Malformed, SessionId, block};
 
@@ -25,127 +33,165 @@ use crate::wire::{CloseCode, Closed, Malformed, SessionId, block};
 /// 2. At the start and after every other call, send what [`next_message`](Self::next_message)
 ///    gives, until it gives `None`.
 /// 3. Take events from [`next_incoming`](Self::next_incoming).
+/// 4. If you use requests or reattaching, call [`set_time`](Self::set_time) in each turn of the
+///    game's loop, and dial again when [`reattach_at`](Self::reattach_at) says.
 pub struct ClientCore<Events, Commands = NoCommands> {
+    settings: Settings,
+    now: Duration,
     server: Option<Server>,
+    /// `None` if the session ends with its link.
+    reattaching: Option<Reattaching>,
     closed: Option<Closed>,
-    /// Until it is sent.
+    /// `HELLO` or `REATTACH`, until it is sent.
     hello: Option<Vec<u8>>,
     bye_due: bool,
     inbox: Inbox,
     outbox: Outbox,
+    requests: Requests,
     pings: Pings,
     acknowledged_frames: u64,
     /// Whether the server has asked for an `ACK` that it has not had.
     is_ack_wanted: bool,
-    max_inbox_bytes: usize,
-    max_outbox_bytes: usize,
     message: Vec<u8>,
     sets: PhantomData<fn() -> (Events, Commands)>,
 }
 
-struct Server {
-    welcome: Welcome,
-    translation: Translation,
-    /// The newest tick heard of.
-    tick: u64,
+fn net_id_of(entity: EntityId) -> u64 {
+    if entity == EntityId::NONE { 0 } else { entity.get() }
 }
 
-impl Server {
-    /// The whole number of the nearest tick whose low 32 bits are `tick`.
-    fn widen(&mut self, tick: u32) -> Result<u64, Malformed> {
-        let ahead = tick.wrapping_sub(self.tick as u32).cast_signed();
-        let tick = (self.tick.checked_add_signed(ahead.into()))
-            .filter(|&tick| tick <= MAX_TICK)
-            .ok_or(Malformed::Invalid("the tick"))?;
-        self.tick = self.tick.max(tick);
-        Ok(tick)
-    }
-}
-
+/// Receiving.
 impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
     pub(super) fn new(settings: &Settings) -> Self {
         let has_states = Events::DESCRIPTORS.iter().any(Descriptor::is_state);
         Self {
+            settings: settings.clone(),
+            now: Duration::ZERO,
             server: None,
+            reattaching: None,
             closed: None,
             hello: Some(message::hello(MINOR, &settings.token)),
             bye_due: false,
             inbox: Inbox::new(has_states.then(|| HeldEntities::new(settings.max_entities))),
-            outbox: Outbox::default(),
+            outbox: Outbox::new(settings.max_outbox_bytes),
+            requests: Requests::default(),
             pings: Pings::default(),
             acknowledged_frames: 0,
             is_ack_wanted: false,
-            max_inbox_bytes: settings.max_inbox_bytes,
-            max_outbox_bytes: settings.max_outbox_bytes,
             message: Vec::new(),
             sets: PhantomData,
         }
     }
 
-    /// Takes one message or datagram from the server. `now` is the time since any fixed moment,
-    /// and serves only to measure round trips.
+    /// Tells the client the time since any fixed moment. Requests that are overdue time out.
+    pub fn set_time(&mut self, now: Duration) {
+        self.now = now;
+        self.requests.time_out(now);
+    }
+
+    /// Takes one message or datagram from the server. `now` is as for [`set_time`](Self::set_time).
     ///
     /// A malformed message closes the client; [`closed`](Self::closed) then says why.
     pub fn receive(&mut self, message: &[u8], now: Duration) {
-        if self.closed.is_some() {
-            return;
+        self.now = now;
+        if self.closed.is_none() && self.reattach_at().is_none() {
+            self.read(message);
         }
+        self.requests.time_out(now);
+    }
+
+    fn read(&mut self, message: &[u8]) {
         if message.len() > self.max_message_bytes() {
             return self.refuse_oversized();
         }
-        match (FromServer::read(message, self.inbox.last_block()), &mut self.server) {
-            (Err(error @ Malformed::Major(_)), _) => self.fail(CloseCode::VERSION_MISMATCH, error),
-            (Err(error), _) => self.fail(CloseCode::PROTOCOL_ERROR, error),
-            (Ok(FromServer::Kick(closed)), _) => self.closed = Some(closed),
-            (Ok(FromServer::Welcome { welcome, catalog }), None) => {
-                self.accept_welcome(welcome, catalog)
+        let read = FromServer::read(message, self.inbox.last_block());
+        let is_attached = self.is_attached();
+        let problem = match read {
+            Err(error @ Malformed::Major(_)) => {
+                return self.fail(CloseCode::VERSION_MISMATCH, error);
             }
-            // A datagram can overtake the `WELCOME`.
-            (Ok(FromServer::Unknown), _) | (Ok(FromServer::Datagram { .. }), None) => {}
-            (Ok(_), None) => {
-                self.fail(CloseCode::PROTOCOL_ERROR, "the first message is not WELCOME")
+            Err(error) => return self.fail(CloseCode::PROTOCOL_ERROR, error),
+            Ok(FromServer::Kick(closed)) => return self.link_closed(closed),
+            Ok(FromServer::Unknown) => return,
+            Ok(FromServer::Welcome { .. }) if self.server.is_some() => "a second WELCOME",
+            Ok(FromServer::Welcome { minor, welcome, catalog, offer }) => {
+                return self.accept_welcome(minor, welcome, catalog, offer);
             }
-            (Ok(FromServer::Welcome { .. }), Some(_)) => {
-                self.fail(CloseCode::PROTOCOL_ERROR, "a second WELCOME")
+            Ok(FromServer::Reattached(answer)) if self.current_break().is_some() => {
+                return self.accept_return(answer);
             }
-            (Ok(FromServer::Tick { tick, blocks, wants_ack }), Some(server)) => {
+            // A datagram can overtake the answer.
+            Ok(FromServer::Datagram { .. }) if !is_attached => return,
+            Ok(_) if self.server.is_none() => "the first message is not WELCOME",
+            Ok(_) if !is_attached => "the first message is not REATTACHED",
+            Ok(read) => match self.take(read, message.len()) {
+                Ok(()) => return,
+                Err(problem) => return self.fail(CloseCode::PROTOCOL_ERROR, problem),
+            },
+        };
+        self.fail(CloseCode::PROTOCOL_ERROR, problem);
+    }
+
+    /// Takes a message of `len` bytes in an open session.
+    fn take(&mut self, message: FromServer<'_>, len: usize) -> Result<(), Box<dyn Error>> {
+        let (Some(server), now) = (&mut self.server, self.now) else { return Ok(()) };
+        match message {
+            FromServer::Tick { tick, blocks, wants_ack } => {
                 self.is_ack_wanted |= wants_ack;
                 self.inbox.stats.frames += 1;
-                self.inbox.stats.bytes += message.len() as u64;
-                match server.widen(tick) {
-                    Ok(tick) => self.inbox.push(Carrier::Frame, tick, blocks),
-                    Err(error) => self.fail(CloseCode::PROTOCOL_ERROR, error),
-                }
+                self.inbox.stats.bytes += len as u64;
+                self.inbox.push(Carrier::Frame, server.widen(tick, now)?, blocks);
+                self.requests.take_answers(blocks, &server.translation)?;
             }
-            (Ok(FromServer::Datagram { tick, blocks }), Some(server)) => {
+            FromServer::Datagram { tick, blocks } => {
                 self.inbox.stats.datagrams += 1;
-                self.inbox.stats.bytes += message.len() as u64;
-                match server.widen(tick) {
-                    Ok(_) if self.inbox_is_full() => self.inbox.stats.datagrams_dropped += 1,
-                    Ok(tick) => self.inbox.push(Carrier::Datagram, tick, blocks),
-                    Err(error) => self.fail(CloseCode::PROTOCOL_ERROR, error),
+                self.inbox.stats.bytes += len as u64;
+                match server.widen(tick, now)? {
+                    _ if self.inbox_is_full() => self.inbox.stats.datagrams_dropped += 1,
+                    tick => self.inbox.push(Carrier::Datagram, tick, blocks),
                 }
             }
-            (Ok(FromServer::AckRequest), Some(_)) => {
+            FromServer::AckRequest => {
                 self.is_ack_wanted = self.inbox.stats.frames != self.acknowledged_frames;
             }
-            (Ok(FromServer::Ping(number)), Some(_)) => {
+            FromServer::CommandAck(ack) => {
+                self.inbox.stats.commands_over_rate = ack.over_rate.get();
+                let kept = self.outbox.kept.as_mut();
+                if !kept.is_none_or(|kept| kept.acknowledge(ack.messages.get())) {
+                    return Err("a COMMAND_ACK with a wrong count".into());
+                }
+            }
+            FromServer::Ping(number) => {
                 self.pings.on_ping(number);
                 // The server's pings are the client's timer.
                 self.pings.ask(now);
+                self.outbox.latest.repeat_datagrams();
             }
-            (Ok(FromServer::Pong(number)), Some(_)) => {
+            FromServer::Pong(number, tick) => {
                 if let Some(sample) = self.pings.on_pong(number, now) {
                     self.pings.add_sample(sample);
+                    server.clock.on_pong(tick.filter(|_| server.minor >= 1), sample, now);
                 }
             }
+            _ => return Err("a REATTACHED that answers nothing".into()),
         }
+        Ok(())
     }
 
-    fn accept_welcome(&mut self, welcome: Welcome, catalog: &[u8]) {
+    fn accept_welcome(
+        &mut self,
+        minor: u8,
+        welcome: Welcome,
+        catalog: &[u8],
+        offer: Option<Offer>,
+    ) {
         match Catalog::from_json(catalog).map(Translation::new::<Events, Commands>) {
             Ok(Ok(translation)) => {
-                self.server = Some(Server { welcome, translation, tick: welcome.tick.get() })
+                self.server = Some(Server::new(minor, welcome, translation, self.now));
+                if let Some(offer) = offer.filter(|_| self.settings.reconnect) {
+                    self.reattaching = Some(Reattaching::new(offer, welcome.session.get()));
+                    self.outbox.kept = Some(Replay::default());
+                }
             }
             Ok(Err(incompatible)) => self.fail(CloseCode::SCHEMA_MISMATCH, incompatible),
             Err(malformed) => self.fail(CloseCode::PROTOCOL_ERROR, malformed),
@@ -158,9 +204,7 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
     ///
     /// Once the connection has ended and all that came before has been taken.
     pub fn next_incoming(&mut self) -> Result<Option<Incoming<Events>>, Closed> {
-        self.next_incoming_with(&|net_id| {
-            if net_id == 0 { EntityId::NONE } else { EntityId::new(net_id) }
-        })
+        self.next_incoming_with(&as_net_id)
     }
 
     /// `resolve` gives the entities in fields. That of an entry, change or exit stays a net id.
@@ -173,7 +217,8 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
             Some(Err(closed)) => {
                 self.inbox.discard();
                 // It came before any close that is known, and must not hide behind one.
-                self.bye_due |= self.closed.is_none();
+                self.bye_due |= self.closed.is_none() && self.is_attached();
+                self.requests.cut_off(&closed);
                 self.closed = Some(closed);
             }
             Some(Ok(None)) | None => {}
@@ -181,6 +226,15 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
         self.closed.clone().map_or(Ok(None), Err)
     }
 
+    /// The server's tick now, with a fraction, for interpolation; `None` before the `WELCOME`. It is
+    /// a whole number as the server sends that tick's frames, and it never runs backwards.
+    pub fn server_tick(&mut self, now: Duration) -> Option<f64> {
+        Some(self.server.as_mut()?.clock.estimate(now))
+    }
+}
+
+/// Sending.
+impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
     /// Queues a command. Its entity ids are those that events gave this client.
     ///
     /// # Errors
@@ -190,7 +244,7 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
     where
         Commands: Contains<C>,
     {
-        self.send_with(command, |entity| if entity == EntityId::NONE { 0 } else { entity.get() })
+        self.send_with(command, net_id_of)
     }
 
     pub(crate) fn send_with<C: ToServer>(
@@ -205,13 +259,50 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
             return Err(SendError::Closed(closed.clone()));
         }
         let server = self.server.as_ref().ok_or(SendError::NotWelcomed)?;
-        self.outbox.push(
-            Commands::INDEX,
-            command,
-            &server.translation,
-            net_id,
-            self.max_outbox_bytes,
-        )
+        self.outbox.push((Commands::INDEX, command, 0), &server.addressee(), net_id)
+    }
+
+    /// Queues a request, as [`send`](Self::send) does a command. Its timeout starts from the last
+    /// time that the client was told.
+    pub fn request<C: NetRequest>(&mut self, request: &C) -> PendingReply<C>
+    where
+        Commands: Contains<Request<C>>,
+    {
+        self.request_with(request, net_id_of)
+    }
+
+    pub(crate) fn request_with<C: NetRequest>(
+        &mut self,
+        request: &C,
+        net_id: impl Fn(EntityId) -> u64,
+    ) -> PendingReply<C>
+    where
+        Commands: Contains<Request<C>>,
+    {
+        let not_sent = |error| PendingReply::failed(RequestError::NotSent(error));
+        match (&self.closed, &self.server) {
+            (Some(closed), _) => not_sent(SendError::Closed(closed.clone())),
+            (None, None) => not_sent(SendError::NotWelcomed),
+            (None, Some(server)) => {
+                let deadline = self.now.saturating_add(self.settings.request_timeout);
+                self.requests.open(deadline, |id| {
+                    self.outbox.push((Commands::INDEX, request, id), &server.addressee(), net_id)
+                })
+            }
+        }
+    }
+
+    #[cfg(feature = "tcp")]
+    pub(super) fn next_request_deadline(&self) -> Option<Duration> {
+        self.requests.next_deadline()
+    }
+
+    /// On a link with datagrams, call this before [`next_message`](Self::next_message). `send` is
+    /// offered each unreliable command that waits, and tells whether it took it as a datagram.
+    pub fn send_datagrams(&mut self, send: impl FnMut(&[u8]) -> bool) {
+        if self.closed.is_none() && self.is_attached() {
+            self.outbox.latest.send_datagrams(send);
+        }
     }
 
     /// The next message to send to the server, if any is due.
@@ -222,20 +313,25 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
         }
         if let Some(hello) = self.hello.take() {
             self.message = hello;
+        } else if self.current_break().is_some() {
+            return None;
         } else if let Some(ping) = self.pings.next_message() {
             self.message.extend_from_slice(&ping);
         } else if self.owes_acknowledgement() {
             (self.acknowledged_frames, self.is_ack_wanted) = (self.inbox.stats.frames, false);
             self.message
                 .extend_from_slice(&message::numbered(ACK, self.acknowledged_frames as u32));
-        } else if let Some(server) = self.server.as_ref().filter(|_| !self.outbox.is_empty()) {
-            self.outbox
-                .write_message(server.welcome.max_message_bytes.get() as usize, &mut self.message);
-        } else {
+        } else if !self.write_commands() {
             self.message = message::close(BYE, self.closed.as_ref()?);
             self.bye_due = false;
         }
         Some(&self.message)
+    }
+
+    fn write_commands(&mut self) -> bool {
+        let Some(server) = &self.server else { return false };
+        let max_len = server.welcome.max_message_bytes.get() as usize;
+        self.outbox.write_next(max_len, self.closed.is_some(), &mut self.message)
     }
 
     fn owes_acknowledgement(&self) -> bool {
@@ -243,12 +339,14 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
     }
 
     pub(super) fn inbox_is_full(&self) -> bool {
-        self.inbox.stats.inbox_bytes > self.max_inbox_bytes
+        self.inbox.stats.inbox_bytes > self.settings.max_inbox_bytes
     }
 
     /// Whether the link should be read. It should not while the inbox holds twice its limit.
     pub fn wants_messages(&self) -> bool {
-        self.closed.is_some() || self.inbox.stats.inbox_bytes / 2 <= self.max_inbox_bytes
+        self.closed.is_some()
+            || !self.is_attached()
+            || self.inbox.stats.inbox_bytes / 2 <= self.settings.max_inbox_bytes
     }
 
     /// The largest message that the server may send now. Refuse a larger one on its prefix.
@@ -256,6 +354,61 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
         let announced =
             self.server.as_ref().map(|server| server.welcome.max_frame_bytes.get() as usize);
         announced.unwrap_or(block::MAX_LEN).clamp(MAX_CLOSE_LEN, block::MAX_LEN)
+    }
+}
+
+/// Breaks, returns and the end.
+impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
+    fn current_break(&self) -> Option<&Break> {
+        self.reattaching.as_ref()?.state.as_ref()
+    }
+
+    /// Whether the server has answered on this link.
+    pub(super) fn is_attached(&self) -> bool {
+        self.server.is_some() && self.current_break().is_none()
+    }
+
+    /// When to dial again, if the session is detached. Drop the old link at once. At that time, open
+    /// a new one and call [`reattach`](Self::reattach), or [`link_ended`](Self::link_ended) if it fails.
+    pub fn reattach_at(&self) -> Option<Duration> {
+        let waiting =
+            self.current_break().filter(|state| !state.is_asking && self.closed.is_none());
+        waiting.map(|state| state.attempt_at)
+    }
+
+    /// Starts on a new link, whose first message [`next_message`](Self::next_message) then gives.
+    /// It does nothing unless the session is detached.
+    pub fn reattach(&mut self) {
+        if let (Some(Reattaching { secret, state: Some(state), .. }), Some(server)) =
+            (&mut self.reattaching, &self.server)
+        {
+            let frames = (self.inbox.stats.frames as u32).into();
+            let request = Reattach { session: server.welcome.session, secret: *secret, frames };
+            self.hello = Some(message::reattach(&request, &self.settings.token));
+            state.is_asking = true;
+        }
+    }
+
+    #[cfg(feature = "tcp")]
+    pub(super) fn stop_reattaching(&mut self) {
+        self.reattaching = None;
+    }
+
+    fn accept_return(&mut self, answer: Reattached) {
+        let (Some(reattaching), Some(kept), Some(server)) =
+            (&mut self.reattaching, &mut self.outbox.kept, &mut self.server)
+        else {
+            return;
+        };
+        (reattaching.secret, reattaching.state) = (answer.secret, None);
+        if !kept.rewind(answer.command_messages.get()) {
+            self.outbox = Outbox::default();
+            return self.fail(CloseCode::PROTOCOL_ERROR, "a REATTACHED with a wrong count");
+        }
+        server.clock.on_new_link();
+        (self.acknowledged_frames, self.is_ack_wanted) = (self.inbox.stats.frames, false);
+        self.pings = Pings::default();
+        self.inbox.push_link_change(None);
     }
 
     /// Says goodbye, after the commands that wait. A second call does nothing.
@@ -266,12 +419,14 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
     /// As [`close`](Self::close), for a fault that only the caller can see, such as
     /// [`HANDSHAKE_TIMEOUT`](CloseCode::HANDSHAKE_TIMEOUT), [`SILENT`](CloseCode::SILENT) or
     /// [`MESSAGE_TOO_LARGE`](CloseCode::MESSAGE_TOO_LARGE). The first 123 bytes of `reason` travel.
+    ///
+    /// A session that can reattach is only detached by `SILENT`, and `HANDSHAKE_TIMEOUT` ends only
+    /// an attempt to return.
     pub fn close_with(&mut self, code: CloseCode, reason: &str) {
-        if self.closed.is_none() {
-            self.fail(code, reason);
-            // Nothing may follow a `HELLO` that has not been answered.
-            self.bye_due = self.server.is_some();
-        }
+        // Nothing may follow a `HELLO` that has not been answered.
+        let (was_open, is_attached) = (self.closed.is_none(), self.is_attached());
+        self.fail(code, reason);
+        self.bye_due &= !was_open || is_attached;
     }
 
     /// Tells the client that its link has ended, and why.
@@ -284,9 +439,29 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
         });
     }
 
-    pub(super) fn link_closed(&mut self, closed: Closed) {
+    pub(crate) fn link_closed(&mut self, closed: Closed) {
         self.bye_due = false;
-        self.closed.get_or_insert(closed);
+        self.end(closed);
+    }
+
+    /// Ends the link, and the session unless it can reattach. The first end stands.
+    fn end(&mut self, closed: Closed) {
+        if self.closed.is_some() {
+            return;
+        }
+        let was_attached = self.is_attached();
+        self.closed = match &mut self.reattaching {
+            Some(reattaching) => reattaching.link_ended(closed.clone(), self.now),
+            None => Some(closed.clone()),
+        };
+        if let Some(closed) = &self.closed {
+            return self.requests.cut_off(closed);
+        }
+        self.hello = None;
+        self.outbox.latest.forget_sent();
+        if was_attached {
+            self.inbox.push_link_change(Some(closed));
+        }
     }
 
     pub(super) fn refuse_oversized(&mut self) {
@@ -299,12 +474,12 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
 
     pub(super) fn fail(&mut self, code: CloseCode, reason: impl fmt::Display) {
         if self.closed.is_none() {
-            self.closed = Some(Closed::by_client(code, reason));
-            self.bye_due = true;
+            self.end(Closed::by_client(code, reason));
+            self.bye_due = self.closed.is_some() && self.current_break().is_none();
         }
     }
 
-    /// How the connection ended, if it has. Events from before may still wait.
+    /// How the session ended, if it has. Events from before may still wait.
     pub fn closed(&self) -> Option<&Closed> {
         self.closed.as_ref()
     }

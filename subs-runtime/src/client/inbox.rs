@@ -6,6 +6,7 @@ use bytes::{Buf, Bytes, BytesMut};
 
 use super::entities::{HeldEntities, Reading, malformed};
 use super::incoming::{EventsLost, Incoming};
+use super::requests::has_reply;
 use super::stats::ClientStats;
 use crate::codec::{EntityId, varint};
 use crate::schema::{EventSet, Translation};
@@ -28,12 +29,18 @@ pub(super) enum Carrier {
     Datagram,
 }
 
+enum Entry {
+    Blocks(Carrier, Stamped),
+    Detached(Box<Closed>),
+    Reattached,
+}
+
 #[derive(Default)]
 pub(super) struct Inbox {
     pub stats: ClientStats,
     /// Reused once the frames cut from it are gone, so that a steady stream does not allocate.
     arena: BytesMut,
-    frames: VecDeque<(Carrier, Stamped)>,
+    frames: VecDeque<Entry>,
     /// The rest of the frame, and the rest of the block, that are being read.
     blocks: Stamped,
     items: Stamped,
@@ -60,8 +67,14 @@ impl Inbox {
     pub(super) fn push(&mut self, carrier: Carrier, tick: u64, blocks: &[u8]) {
         self.arena.extend_from_slice(blocks);
         let bytes = self.arena.split().freeze();
-        self.frames.push_back((carrier, Stamped { tick, bytes }));
+        self.frames.push_back(Entry::Blocks(carrier, Stamped { tick, bytes }));
         self.stats.inbox_bytes += blocks.len() + FRAME_COST;
+    }
+
+    /// Notes a break, or with `None` a return, in its place among the frames.
+    pub(super) fn push_link_change(&mut self, closed: Option<Closed>) {
+        self.frames.push_back(closed.map(Box::new).map_or(Entry::Reattached, Entry::Detached));
+        self.stats.inbox_bytes += FRAME_COST;
     }
 
     /// Forgets all that waits: nothing after a malformed byte can be trusted.
@@ -80,8 +93,16 @@ impl Inbox {
                 self.read_item(translation, resolve)?
             } else if !self.blocks.bytes.is_empty() {
                 self.read_block().map_err(malformed)?
-            } else if let Some((carrier, frame)) = self.frames.pop_front() {
-                self.stats.inbox_bytes -= frame.bytes.len() + FRAME_COST;
+            } else if let Some(entry) = self.frames.pop_front() {
+                self.stats.inbox_bytes -= FRAME_COST;
+                let (carrier, frame) = match entry {
+                    Entry::Blocks(carrier, frame) => (carrier, frame),
+                    Entry::Detached(closed) => {
+                        return Ok(Some(Incoming::Detached { closed: *closed }));
+                    }
+                    Entry::Reattached => return Ok(Some(Incoming::Reattached {})),
+                };
+                self.stats.inbox_bytes -= frame.bytes.len();
                 self.blocks = frame;
                 self.next_kinds = match carrier {
                     Carrier::Frame => &block::FRAME_ORDER,
@@ -122,6 +143,11 @@ impl Inbox {
         resolve: &dyn Fn(u64) -> EntityId,
     ) -> Result<Option<Incoming<Events>>, Closed> {
         let (tick, mut rest) = (self.items.tick, &self.items.bytes[..]);
+        // Its request has had it since the frame came.
+        if translation.read_answer(&mut rest, has_reply).map_err(malformed)?.is_some() {
+            self.items.bytes.advance(self.items.bytes.len() - rest.len());
+            return Ok(None);
+        }
         let (tag, event) = translation.read_event(&mut rest, resolve).map_err(malformed)?;
         self.items.bytes.advance(self.items.bytes.len() - rest.len());
         let Some(event) = event else {

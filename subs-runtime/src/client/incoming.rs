@@ -4,7 +4,7 @@ use bytes::Bytes;
 
 use crate::codec::EntityId;
 use crate::schema::Descriptor;
-use crate::wire::ExitCause;
+use crate::wire::{Closed, ExitCause};
 
 /// Something that the server sent.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -75,6 +75,17 @@ pub enum Incoming<Events> {
         /// The tick whose world it has.
         tick: u64,
     },
+    /// The link has broken, and the client is trying to return; see
+    /// [`ClientBuilder::reconnect`](crate::ClientBuilder::reconnect). Keep the replica. Commands
+    /// may still be sent, and wait.
+    #[non_exhaustive]
+    Detached {
+        /// How the link ended.
+        closed: Closed,
+    },
+    /// The session goes on over a new link, from where it was.
+    #[non_exhaustive]
+    Reattached {},
 }
 
 /// Says that events were meant for this client and will never arrive.

@@ -1,6 +1,7 @@
 //! The Rust client: [`ClientCore`], which does no I/O, and [`Client`], which runs one on tokio.
 
 mod builder;
+mod clock;
 #[cfg(feature = "tcp")]
 mod connection;
 mod core;
@@ -9,8 +10,12 @@ mod driver;
 mod entities;
 mod inbox;
 mod incoming;
+mod latest;
 mod outbox;
+mod reattach;
 mod replica;
+mod requests;
+mod server;
 mod settings;
 mod stats;
 
@@ -21,6 +26,7 @@ pub use connection::{Client, ConnectError};
 pub use incoming::{EventsLost, Incoming};
 pub use outbox::SendError;
 pub use replica::{Replica, ReplicaIter};
+pub use requests::{PendingReply, RequestError};
 #[cfg(feature = "webtransport-no-provider")]
 pub(crate) use settings::Settings;
 pub use stats::ClientStats;

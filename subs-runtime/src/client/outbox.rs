@@ -4,9 +4,11 @@ use std::collections::VecDeque;
 
 use bytes::{Buf, BytesMut};
 
+use super::latest::LatestCommands;
 use crate::codec::{EncodeError, EntityId, Hole, varint};
-use crate::schema::{self, NetEvent, Translation};
-use crate::wire::message::COMMANDS;
+use crate::schema::{self, Delivery, NetEvent, Translation};
+use crate::wire::commands::{COMMAND_ACK_BYTES, Header};
+use crate::wire::replay::Replay;
 use crate::wire::{Closed, fill_holes};
 
 /// Why a command was not sent.
@@ -35,10 +37,24 @@ pub enum SendError {
     Closed(Closed),
 }
 
+/// What a command needs to know of its server.
+pub(super) struct Addressee<'a> {
+    pub translation: &'a Translation,
+    pub minor: u8,
+    pub max_message_bytes: usize,
+    /// As in a [`Header`].
+    pub seen: u64,
+}
+
 #[derive(Default)]
 pub(super) struct Outbox {
+    max_bytes: usize,
     bytes: BytesMut,
-    lens: VecDeque<usize>,
+    /// The length of each command in `bytes`, and its `seen`.
+    waiting: VecDeque<(usize, u64)>,
+    pub latest: LatestCommands,
+    /// Messages that have been sent, if the client can reattach.
+    pub kept: Option<Replay>,
     // Room to encode one command.
     fields: Vec<u8>,
     holes: Vec<Hole>,
@@ -46,14 +62,18 @@ pub(super) struct Outbox {
 }
 
 impl Outbox {
+    pub(super) fn new(max_bytes: usize) -> Self {
+        Self { max_bytes, ..Self::default() }
+    }
+
+    /// `request_id` is 0 if no answer is awaited.
     pub(super) fn push<C: NetEvent>(
         &mut self,
-        index: usize,
-        command: &C,
-        translation: &Translation,
+        (index, command, request_id): (usize, &C, u32),
+        server: &Addressee<'_>,
         net_id: impl Fn(EntityId) -> u64,
-        max_bytes: usize,
     ) -> Result<(), SendError> {
+        let &Addressee { translation, minor, max_message_bytes, seen } = server;
         let tag = translation
             .command_tag(index)
             .ok_or(SendError::Unknown { name: C::DESCRIPTOR.name })?;
@@ -62,29 +82,53 @@ impl Outbox {
         self.finished.clear();
         schema::encode(command, &mut self.fields, &mut self.holes)?;
         varint::write(&mut self.finished, tag.into());
+        if translation.is_request(tag) {
+            varint::write(&mut self.finished, request_id.into());
+        }
         let start = self.finished.len();
         fill_holes(&self.fields, 0..self.fields.len(), &self.holes, net_id, &mut self.finished);
         translation.trim_command(index, &mut self.finished, start);
-        if !self.is_empty() && self.bytes.len() + self.finished.len() > max_bytes {
+        let is_unreliable = C::DESCRIPTOR.delivery == Delivery::Unreliable && minor >= 1;
+        if is_unreliable && self.latest.set(index, &self.finished, seen, max_message_bytes) {
+            return Ok(());
+        }
+        let len = self.finished.len();
+        if !self.waiting.is_empty() && self.bytes.len() + len > self.max_bytes {
             return Err(SendError::Full);
         }
+        let fits = Header { seen, sequence: None }.len() + len <= max_message_bytes;
         self.bytes.extend_from_slice(&self.finished);
-        self.lens.push_back(self.finished.len());
+        self.waiting.push_back((len, if fits { seen } else { 0 }));
         Ok(())
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.lens.is_empty()
-    }
-
-    /// Writes a `COMMANDS` message with the first command, and as many more as fit `max_len`.
-    pub(super) fn write_message(&mut self, max_len: usize, out: &mut Vec<u8>) {
+    /// Writes the next message of commands, and tells whether one was due.
+    pub(super) fn write_next(
+        &mut self,
+        max_len: usize,
+        is_closing: bool,
+        out: &mut Vec<u8>,
+    ) -> bool {
+        if let Some(kept) = self.kept.as_mut().filter(|kept| kept.is_replaying()) {
+            kept.write_next(out);
+            return true;
+        }
+        if self.latest.write_next(out) {
+            return true;
+        }
+        let max_kept = self.max_bytes.max(2 * COMMAND_ACK_BYTES);
+        let has_room = is_closing || self.kept.as_ref().is_none_or(|kept| kept.len() < max_kept);
+        let Some(&(_, seen)) = self.waiting.front().filter(|_| has_room) else { return false };
+        Header { seen, sequence: None }.write(out);
         let mut len = 0;
-        while let Some(next) = self.lens.pop_front_if(|next| len == 0 || len + *next < max_len) {
+        while let Some((next, _)) = (self.waiting)
+            .pop_front_if(|next| len == 0 || next.1 == seen && out.len() + len + next.0 <= max_len)
+        {
             len += next;
         }
-        out.push(COMMANDS);
         out.extend_from_slice(&self.bytes[..len]);
         self.bytes.advance(len);
+        self.kept.iter_mut().for_each(|kept| kept.push(out));
+        true
     }
 }

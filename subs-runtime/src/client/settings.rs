@@ -5,6 +5,8 @@ use std::time::Duration;
 #[derive(Clone)]
 pub(crate) struct Settings {
     pub token: Vec<u8>,
+    pub reconnect: bool,
+    pub request_timeout: Duration,
     pub max_inbox_bytes: usize,
     pub max_outbox_bytes: usize,
     pub max_entities: usize,

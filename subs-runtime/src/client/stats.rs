@@ -16,7 +16,7 @@ pub struct ClientStats {
     pub events: u64,
     /// Snapshots, which are `#[net(unreliable)]` events, given to the game.
     pub snapshots: u64,
-    /// The sum of the [`EventsLost`] given to the game.
+    /// The sum of the [`EventsLost`](crate::EventsLost) given to the game.
     pub lost: u64,
     /// Events passed over because only the server knows their type.
     pub unknown_events: u64,
@@ -28,6 +28,8 @@ pub struct ClientStats {
     pub stale_snapshots: u64,
     /// Datagrams dropped because the inbox was full.
     pub datagrams_dropped: u64,
+    /// Commands that the server has dropped for their rate. It tells about once a second.
+    pub commands_over_rate: u64,
     /// What the inbox holds now, as its limit counts it.
     pub inbox_bytes: usize,
     /// The smoothed round-trip time, once a ping has been answered.

@@ -4,7 +4,7 @@
 
 use super::codecs::Form;
 use super::slot::Slot;
-use super::{Layout, integer};
+use super::{Layout, Variant, integer};
 
 /// Refuses impossible arguments, and a codec that does not suit the type.
 #[track_caller]
@@ -118,10 +118,14 @@ const fn check_suits(form: Form, layout: &Layout) {
     }
 }
 
-/// Whether `max` reaches anything. It stops at a derived type, whose fields have their own.
+/// Whether `max` reaches anything. It stops at a derived type, whose fields have theirs already.
 const fn has_length(layout: &Layout) -> bool {
     match *layout {
-        Layout::Text { .. } | Layout::Bytes { .. } | Layout::List { .. } => true,
+        Layout::Text { max } | Layout::Bytes { max } | Layout::List { max, .. } => max == 0,
+        // Perhaps a `Result`.
+        Layout::Enum {
+            variants: [Variant { fields: [ok], .. }, Variant { fields: [err], .. }],
+        } => has_length(&ok.layout) || has_length(&err.layout),
         Layout::Array { item, .. } | Layout::Option { item } => has_length(item),
         Layout::Tuple { mut items } => {
             while let [item, rest @ ..] = items {

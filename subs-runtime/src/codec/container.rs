@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use super::codecs::Form;
 use super::value::{Described, Spec};
-use super::{Codec, DecodeCause, EncodeCause, Layout, NetValue, Reader, Writer};
+use super::{Codec, DecodeCause, EncodeCause, Field, Layout, NetValue, Reader, Variant, Writer};
 
 /// Writes how many of `items` travel, and gives those.
 #[inline(always)]
@@ -59,6 +59,48 @@ impl<T: NetValue> NetValue for Option<T> {
 
 impl<D: Described> Described for Option<D> {
     const LAYOUT: Layout = Layout::Option { item: &D::LAYOUT };
+}
+
+/// The layout that the derive would give `enum Result { Ok(T), Err(E) }`.
+macro_rules! result_layout {
+    ($ok:expr, $err:expr) => {
+        Layout::Enum {
+            variants: &[
+                Variant { name: "Ok", fields: &[Field { name: "0", layout: $ok, default: false }] },
+                Variant {
+                    name: "Err",
+                    fields: &[Field { name: "0", layout: $err, default: false }],
+                },
+            ],
+        }
+    };
+}
+
+impl<T: NetValue, E: NetValue> NetValue for Result<T, E> {
+    const LAYOUT: Layout = result_layout!(T::LAYOUT, E::LAYOUT);
+    type Coded<S: Spec> = Result<T::Coded<S>, E::Coded<S>>;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write_value(&self, codec: Codec, writer: &mut Writer<'_>) {
+        self.is_err().write_value(codec, writer);
+        match self {
+            Ok(value) => value.write_value(codec, writer),
+            Err(error) => error.write_value(codec, writer),
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read_value(codec: Codec, reader: &mut Reader<'_>) -> Result<Self, DecodeCause> {
+        if bool::read_value(codec, reader)? {
+            E::read_value(codec, reader).map(Err)
+        } else {
+            T::read_value(codec, reader).map(Ok)
+        }
+    }
+}
+
+impl<D: Described, F: Described> Described for Result<D, F> {
+    const LAYOUT: Layout = result_layout!(D::LAYOUT, F::LAYOUT);
 }
 
 impl<T: NetValue> NetValue for Vec<T> {

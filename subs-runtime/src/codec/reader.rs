@@ -1,5 +1,7 @@
 //! Takes bits off the front of a buffer.
 
+use std::any::Any;
+
 use super::{DecodeCause, EntityId, varint};
 
 /// Reads one event.
@@ -13,14 +15,16 @@ pub struct Reader<'a> {
     spare_value: u8,
     spare: u32,
     pub(crate) field: &'static str,
+    /// What the hub has for the command beside its bytes.
+    pub(crate) context: Option<&'a dyn Any>,
 }
 
 impl<'a> Reader<'a> {
     /// Entity ids pass through as they are.
     #[inline(always)]
     pub(crate) fn new(bytes: &'a [u8]) -> Self {
-        let len = bytes.len();
-        Self { rest: bytes, len, resolve: None, open: 0, spare_value: 0, spare: 0, field: "" }
+        let (len, resolve, context) = (bytes.len(), None, None);
+        Self { rest: bytes, len, resolve, open: 0, spare_value: 0, spare: 0, field: "", context }
     }
 
     /// Entity ids are what `resolve` makes of the net ids.

@@ -1,11 +1,12 @@
 //! The tick. The hub does no I/O and reads no clock.
 //!
 //! Its folders are in the order that data flows, and each knows only those before it: `world`,
-//! `emit`, `log`, `route`, `ingest`, `replicate`, `deliver`, `tick`, `api`.
+//! `emit`, `log`, `route`, `ingest`, `replicate`, `deliver`, `tick`, `inbound`, `api`.
 
 mod api;
 mod deliver;
 mod emit;
+mod inbound;
 mod ingest;
 mod log;
 mod replicate;
@@ -14,6 +15,6 @@ mod tick;
 mod world;
 
 pub use api::{Hub, Input};
-pub use emit::Emitter;
+pub use emit::{Emitter, Request};
 pub use replicate::StateBlock;
 pub use world::{Interest, NetId};

@@ -24,7 +24,7 @@ pub trait LinkSender: Send + 'static {
 
 /// The receiving half of a link.
 pub trait LinkReceiver: Send + 'static {
-    /// Waits for the next message, or on a client the next datagram, and lends it until the next
+    /// Waits for the next message or datagram, and lends it until the next
     /// call. One of over `max_bytes` is refused before room is made for it.
     ///
     /// Once this has been cancelled or has failed, the runtime calls only [`drain`](Self::drain).
@@ -67,7 +67,7 @@ pub enum RecvError {
     Io(#[from] io::Error),
 }
 
-/// Sends a server's `#[net(unreliable)]` events beside the reliable stream.
+/// Sends `#[net(unreliable)]` events or commands beside the reliable stream.
 pub trait DatagramSender: Send + 'static {
     /// Whether this connection has datagrams. It is asked once; if not, snapshots go in frames.
     fn supports_unreliable(&self) -> bool;

@@ -84,7 +84,7 @@ impl Catalog {
 
     /// A TypeScript module for the browser client, to be saved as a `.ts` file.
     ///
-    /// It exports the interfaces `Events`, `Commands` and, if there are any, `States`, which map
+    /// It exports the interfaces `Events`, `Commands` and, if there are any, `States` and `Replies`, which map
     /// wire names to the types of their values, and the constant `catalog`, which the client checks
     /// against the server's.
     #[must_use]

@@ -67,14 +67,16 @@ pub(super) fn check(
         let Some(tag) = tag_of(server, &ours.name) else {
             continue;
         };
-        message(direction, &server[tag].fields, &ours.fields).map_err(|difference| {
-            Incompatible {
+        let theirs = &server[tag];
+        let fields = message(direction, &theirs.fields, &ours.fields);
+        fields.and_then(|()| reply(theirs.reply.as_ref(), ours.reply.as_ref())).map_err(
+            |difference| Incompatible {
                 direction,
                 event: ours.name.clone(),
                 field: difference.path.join("."),
                 problem: difference.problem,
-            }
-        })?;
+            },
+        )?;
     }
     Ok(())
 }
@@ -114,6 +116,16 @@ fn message(
         }
         _ => Ok(()),
     }
+}
+
+/// A client that has no reply for a request gets none.
+fn reply(server: Option<&Shape>, client: Option<&Shape>) -> Result<(), Difference> {
+    match (server, client) {
+        (_, None) => Ok(()),
+        (None, Some(_)) => Err(Difference::new("only the client has it, so none would ever come")),
+        (Some(server), Some(client)) => shape(server, client),
+    }
+    .map_err(|difference| difference.inside("reply"))
 }
 
 /// Compares fields as far as the shorter list goes.

@@ -16,12 +16,21 @@ pub struct Descriptor {
     pub fields: &'static [Field],
     /// The largest encoding of its fields, in bytes.
     pub max_size: usize,
+    /// A request's reply, as one field.
+    pub(crate) reply: &'static [Field],
+    /// Whether it describes a `Request<…>`, and not the bare command.
+    pub(crate) is_answerable: bool,
 }
 
 // The only floats in it are a quantizer's bounds, which the compiler has checked to be finite.
 impl Eq for Descriptor {}
 
 impl Descriptor {
+    #[inline]
+    pub(crate) const fn is_request(&self) -> bool {
+        !self.reply.is_empty()
+    }
+
     #[inline]
     pub(crate) const fn is_state(&self) -> bool {
         matches!(self.delivery, Delivery::State)
@@ -60,7 +69,8 @@ pub enum Delivery {
     BestEffort,
     /// In order and exactly once, while the session lasts.
     Reliable,
-    /// A snapshot: outside the order, and never replayed.
+    /// A snapshot, or a command of which only the newest matters: outside the order, and never
+    /// replayed.
     Unreliable,
     /// A state: its latest value arrives, though values between may be left out.
     State,

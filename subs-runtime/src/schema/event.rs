@@ -61,7 +61,8 @@ pub trait ToSession: NetEvent {}
 #[diagnostic::on_unimplemented(
     message = "a client cannot send `{Self}`",
     label = "not a `#[route_to_server]` command",
-    note = "a struct with any other route is an event or a state, which only the server sends"
+    note = "a struct with any other route is an event or a state, which only the server sends",
+    note = "a command with a `reply` is sent with `request(&command)`"
 )]
 pub trait ToServer: NetEvent {}
 

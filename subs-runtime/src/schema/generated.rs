@@ -11,8 +11,8 @@ pub use super::route_fields::{
 };
 pub use super::set::{Members, add_member};
 pub use super::{
-    Address, Contains, Delivery, Descriptor, EventSet, NetEvent, NetState, Route, ToClients,
-    ToServer, ToSession,
+    Address, Contains, Delivery, Descriptor, EventSet, NetEvent, NetRequest, NetState, Route,
+    ToClients, ToServer, ToSession,
 };
 pub use crate::codec::carry::{Each, EntityHandle, MappedBy, TravelsVia};
 pub use crate::codec::check::{check_bounded, check_codec, check_max, check_saturate, integer};
@@ -39,7 +39,12 @@ pub const fn descriptor(
 ) -> Descriptor {
     let bytes = max_bits(fields).div_ceil(8);
     let max_size = if bytes > usize::MAX as u64 { usize::MAX } else { bytes as usize };
-    Descriptor { name, route, delivery, fields, max_size }
+    Descriptor { name, route, delivery, fields, max_size, reply: &[], is_answerable: false }
+}
+
+/// Describes a request.
+pub const fn with_reply(command: Descriptor, reply: &'static [Field]) -> Descriptor {
+    Descriptor { reply, ..command }
 }
 
 /// `#[route_to_server]`.
@@ -84,3 +89,6 @@ pub const fn variant(name: &'static str, fields: &'static [Field]) -> Variant {
 pub fn refused<T>() -> T {
     unreachable!("this is generated only beside a compiler error")
 }
+
+/// Likewise, for a reply's description.
+pub const REFUSED: Field = Field { name: "", layout: Layout::Bool, default: false };

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::shape::FieldShape;
+use super::shape::{FieldShape, Shape};
 use super::{Delivery, Descriptor, Route};
 
 /// The version of the catalog's JSON. It changes only if an older reader would misread the result.
@@ -16,6 +16,8 @@ pub(super) struct Message {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) per_second: Option<u32>,
     pub(super) fields: Vec<FieldShape>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) reply: Option<Shape>,
 }
 
 /// Which of the catalog's lists a message is in.
@@ -63,6 +65,7 @@ fn message(descriptor: &Descriptor) -> Message {
             _ => None,
         },
         fields: FieldShape::all(descriptor.fields),
+        reply: FieldShape::all(descriptor.reply).pop().map(|field| field.layout),
     }
 }
 

@@ -10,6 +10,7 @@ mod generate;
 pub mod generated;
 mod message;
 mod parse;
+mod request;
 mod route_fields;
 mod set;
 mod shape;
@@ -29,6 +30,8 @@ pub use event::{
 pub(crate) use event::{address, encode};
 pub(crate) use message::wire_tags;
 pub use parse::CatalogError;
+pub use request::NetRequest;
+pub(crate) use request::decode_reply;
 pub(crate) use set::decode;
 pub use set::{Contains, EventSet, NoCommands};
 pub(crate) use translation::Translation;

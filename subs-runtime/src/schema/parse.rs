@@ -74,7 +74,10 @@ fn messages(entries: &[Value], direction: Direction) -> Parsed<Vec<Message>> {
 
 fn message(name: String, entry: &Value) -> Parsed<Message> {
     let fields = fields(entry, 1)?;
-    if Cost::of_fields(&fields).empty_values > MAX_EMPTY_VALUES {
+    let reply = entry.get("reply").map(|layout| shape(layout, 1)).transpose();
+    let reply = reply.map_err(|error| CatalogError(format!("its reply: {}", error.0)))?;
+    let of_reply = reply.as_ref().map_or(0, |reply| Cost::of(reply).empty_values);
+    if Cost::of_fields(&fields).empty_values.max(of_reply) > MAX_EMPTY_VALUES {
         return Err(CatalogError(format!(
             "it can hold more than {MAX_EMPTY_VALUES} values that take no bits, such as unit structs \
              or enums with one variant"
@@ -86,6 +89,7 @@ fn message(name: String, entry: &Value) -> Parsed<Message> {
         delivery: text(entry, "delivery")?.to_owned(),
         per_second: per_second.transpose()?,
         fields,
+        reply,
     })
 }
 

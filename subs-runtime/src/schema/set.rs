@@ -120,6 +120,13 @@ pub const fn add_member<const PLACES: usize>(
     event: Descriptor,
 ) {
     claim_name(&mut members.names, variant, event);
+    if event.is_request() && !event.is_answerable {
+        refuse(&[
+            "the command in `",
+            variant,
+            "` has a `reply`, so its variant needs the way to give one: wrap its type in `subs_runtime::Request<…>`",
+        ]);
+    }
     if event.is_state() {
         members.state = Some(variant);
     } else if matches!(event.route, Route::Server { .. }) {

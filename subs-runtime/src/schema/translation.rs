@@ -2,7 +2,7 @@
 
 use super::catalog::Catalog;
 use super::message::{Message, tag_of};
-use super::shape::Quoted;
+use super::shape::{Quoted, Shape};
 use super::{EventSet, Incompatible, decode, skip};
 use crate::codec::{DecodeCause, DecodeError, EntityId, Reader, varint};
 
@@ -14,6 +14,8 @@ pub(crate) struct Translation {
     states: Vec<EventPlan>,
     /// By the client's variant index; `None` if the server lacks the command.
     commands: Vec<Option<CommandPlan>>,
+    /// By the server's tag of a command, its reply. It ends with the last request.
+    replies: Vec<Option<Shape>>,
 }
 
 #[derive(Debug)]
@@ -41,6 +43,8 @@ pub(crate) enum ReadError {
     UnknownTag(u64),
     #[error("the catalog has no state with the tag {0}")]
     UnknownState(u64),
+    #[error("cannot read the answer to a request: {0}")]
+    Answer(DecodeCause),
     #[error(transparent)]
     Decode(DecodeError),
     #[error("cannot skip event {}, field {}: {cause}", Quoted(event), Quoted(field))]
@@ -64,15 +68,20 @@ impl Translation {
             let our_fields = index.map_or(0, |index| E::DESCRIPTORS[index].fields.len());
             EventPlan { index, shared_fields: our_fields.min(sent.fields.len()), sent }
         };
+        let last_request = server.commands.iter().rposition(|command| command.reply.is_some());
+        let requests_until = last_request.map_or(0, |tag| tag + 1);
         Ok(Self {
             commands: commands.collect(),
+            replies: (server.commands.iter().take(requests_until))
+                .map(|command| command.reply.clone())
+                .collect(),
             events: server.events.into_iter().map(plan).collect(),
             states: server.states.into_iter().map(plan).collect(),
         })
     }
 
     /// Reads one tag and event off the front of `bytes`. Gives the tag, and `None` for an event
-    /// that `E` does not have.
+    /// that `E` does not have. Ask `read_answer` first.
     #[inline]
     pub(crate) fn read_event<E: EventSet>(
         &self,
@@ -85,6 +94,46 @@ impl Translation {
             return Err(ReadError::UnknownTag(tag));
         };
         Ok((tag as usize, plan.read(bytes, resolve)?))
+    }
+
+    /// Reads the answer to a request off the front of `bytes`, if one is there. `has_reply` tells
+    /// by its head whether a reply follows. Gives the head and the reply.
+    #[inline]
+    pub(crate) fn read_answer<'a>(
+        &self,
+        bytes: &mut &'a [u8],
+        has_reply: fn(u64) -> bool,
+    ) -> Result<Option<(u64, &'a [u8])>, ReadError> {
+        if self.replies.is_empty() {
+            return Ok(None);
+        }
+        let mut rest = *bytes;
+        let tag = varint::read(&mut rest).map_err(ReadError::Tag)?;
+        let command = usize::try_from(tag).ok().and_then(|tag| tag.checked_sub(self.events.len()));
+        let Some(Some(reply)) = command.and_then(|command| self.replies.get(command)) else {
+            return Ok(None);
+        };
+        let head = varint::read(&mut rest).map_err(ReadError::Answer)?;
+        let mut reader = Reader::new(rest);
+        if has_reply(head) {
+            skip::value(reply, &mut reader).map_err(ReadError::Answer)?;
+        }
+        *bytes = reader.finish().map_err(ReadError::Answer)?;
+        Ok(Some((head, &rest[..rest.len() - bytes.len()])))
+    }
+
+    /// Steps over one tag and event. Gives `None` if they are malformed.
+    pub(crate) fn skip_event(&self, bytes: &mut &[u8]) -> Option<()> {
+        let plan = self.events.get(usize::try_from(varint::read(bytes).ok()?).ok()?)?;
+        let mut reader = Reader::new(bytes);
+        skip::fields(&plan.sent.fields, &mut reader).ok()?;
+        *bytes = reader.finish().ok()?;
+        Some(())
+    }
+
+    /// Whether the server's command with this `tag` is a request.
+    pub(crate) fn is_request(&self, tag: u32) -> bool {
+        matches!(self.replies.get(tag as usize), Some(Some(_)))
     }
 
     fn state(&self, tag: u64) -> Result<&EventPlan, ReadError> {

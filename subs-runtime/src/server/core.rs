@@ -1,14 +1,18 @@
 //! The server's side of the protocol for one session, with no I/O and no clock.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use super::flow::{Flow, Verdict};
+use super::kept::Kept;
 use super::liveness::Liveness;
 use crate::link::RecvError;
-use crate::shared::{Datagrams, Port};
-use crate::wire::message::{self, ACK_REQUEST, KICK, NUMBERED_LEN, QUIET_TICK};
+use crate::shared::{Arrival, Datagrams, Peer, Port, ReturnEntry, SessionShared};
+use crate::wire::commands::{COMMAND_ACK_BYTES, CommandAck, Header};
+use crate::wire::message::{self, ACK_REQUEST, KICK, NUMBERED_LEN, PONG, QUIET_TICK};
+use crate::wire::reattach::Reattached;
 use crate::wire::server_side::{self, FromClient};
 use crate::wire::{CloseCause, CloseCode, Closed};
 
@@ -32,10 +36,12 @@ pub(super) enum Read {
     Drain,
 }
 
-/// What is written next. A close by the server goes through all from `LastTick` on.
+/// What is written next. A close by the server goes through all from `LastTick` on, but one that
+/// leaves the session detached starts at `Kick`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Phase {
     Welcome,
+    Reattached,
     Open,
     /// The frame of this tick, which was running and may have seen the session as open.
     LastTick(u64),
@@ -67,6 +73,15 @@ pub(super) struct ServerCore<Auth> {
     liveness: Liveness,
     datagrams: Datagrams,
     first_datagram: usize,
+    /// `None` if the session ends with its link.
+    kept: Option<Box<Kept>>,
+    /// Whether the link has ended, or is ending, and the session is not.
+    is_detached: bool,
+    /// How many command messages have come, and their bytes since the last `COMMAND_ACK`.
+    command_messages: u32,
+    command_bytes: usize,
+    last_command_ack: CommandAck,
+    is_command_ack_due: bool,
 }
 
 /// How a connection ends when receiving fails.
@@ -87,8 +102,8 @@ pub(super) fn unknown_kind(kind: u8) -> Closed {
 
 /// Time, and the end.
 impl<Auth> ServerCore<Auth> {
-    /// Its time starts at zero.
-    pub(super) fn new(port: Port<Auth>) -> Self {
+    /// Its time starts at zero. With an `entry`, the session can reattach.
+    pub(super) fn new(port: Port<Auth>, entry: Option<Arc<ReturnEntry>>) -> Self {
         Self {
             port,
             now: Duration::ZERO,
@@ -103,6 +118,12 @@ impl<Auth> ServerCore<Auth> {
             liveness: Liveness::default(),
             datagrams: Datagrams::default(),
             first_datagram: 0,
+            kept: entry.map(|entry| Box::new(Kept::new(entry))),
+            is_detached: false,
+            command_messages: 0,
+            command_bytes: 0,
+            last_command_ack: CommandAck::default(),
+            is_command_ack_due: false,
         }
     }
 
@@ -127,7 +148,15 @@ impl<Auth> ServerCore<Auth> {
             Ok(due) => self.due = due.min(flow_due),
             Err(closed) => self.end(closed),
         }
+        let (ack, last) = (self.command_ack(), self.last_command_ack);
+        self.is_command_ack_due |= self.port.shared.minor >= 1
+            && (ack.over_rate != last.over_rate || self.kept.is_some() && ack != last);
         self.tell_hub();
+    }
+
+    fn command_ack(&self) -> CommandAck {
+        let over_rate = self.port.shared.commands_over_rate.load(Relaxed);
+        CommandAck { messages: self.command_messages.into(), over_rate: over_rate.into() }
     }
 
     fn next_check(&self) -> Duration {
@@ -156,14 +185,15 @@ impl<Auth> ServerCore<Auth> {
             || self.last_moment().is_some_and(|last| self.now >= last)
     }
 
-    /// Tells the hub of the end. Drop the link first, so that it has really ended by then.
-    pub(super) fn finish(mut self) {
-        self.port.set_ending(self.ending.or(self.broken).map(|ending| ending.0));
-    }
-
+    /// The first reason stands.
     fn end(&mut self, closed: Closed) {
-        self.port.shared.stop();
-        self.ending.get_or_insert_with(|| Box::new((closed, self.now)));
+        if self.ending.is_none() {
+            self.is_detached = self.port.detach(&closed);
+            if !self.is_detached {
+                self.port.shared.stop();
+            }
+            self.ending = Some(Box::new((closed, self.now)));
+        }
     }
 
     fn ended_by(&self) -> Option<CloseCause> {
@@ -171,7 +201,12 @@ impl<Auth> ServerCore<Auth> {
     }
 
     fn tell_hub(&mut self) {
-        let verdict = self.flow.verdict();
+        if self.is_detached || self.broken.is_some() {
+            return;
+        }
+        let mut verdict = self.flow.verdict();
+        let waits = |kept: &Kept| kept.frames.is_replaying() || kept.is_full(&self.port);
+        verdict.is_held |= self.kept.as_deref().is_some_and(waits);
         if std::mem::replace(&mut self.verdict, verdict) != verdict {
             self.port.shared.set_event_room(verdict.event_room);
             self.port.shared.set_lag(verdict.is_held, verdict.is_overdue);
@@ -181,15 +216,89 @@ impl<Auth> ServerCore<Auth> {
     /// Takes what the hub has for it beside frames. `send` is offered each datagram, and tells
     /// whether it took it.
     pub(super) fn poll_hub(&mut self, context: &Context<'_>, send: impl FnMut(&[u8]) -> bool) {
+        if self.kept.as_ref().is_some_and(|kept| kept.entry.is_wanted()) {
+            self.end(Closed::by_link("the client has returned on another link"));
+            (self.phase, self.is_read_to_end) = (Phase::Closed, true);
+        }
         if self.ending.is_some() {
             return;
         }
-        if let Poll::Ready(closed) = self.port.shared.poll_control(context, &mut self.datagrams) {
-            self.end(closed);
+        let shared = &self.port.shared;
+        match (shared.poll_control(context, &mut self.datagrams), shared.stall()) {
+            (Poll::Ready(closed), _) | (_, Some(closed)) => self.end(closed),
+            (Poll::Pending, None) => {}
         }
         let refused = self.datagrams.offer(&mut self.first_datagram, send);
         self.port.shared.count_refused_datagrams(refused);
         self.datagrams.clear();
+    }
+}
+
+/// From link to link.
+impl<Auth> ServerCore<Auth> {
+    /// Call it for each link: a return wakes the `context`, which is the one of `poll_hub`.
+    pub(super) fn watch_for_return(&self, context: &Context<'_>) {
+        self.kept.iter().for_each(|kept| kept.entry.watch(context.waker()));
+    }
+
+    /// Call it once the link is dropped. Says where to park this, if the session lives on; if not,
+    /// dropping this tells the hub of the end.
+    pub(super) fn link_ended(&mut self) -> Option<(Arc<ReturnEntry>, Arc<SessionShared>)> {
+        let closed = self.broken.take().map(|broken| broken.0);
+        self.end(closed.unwrap_or_else(|| self.port.ending()));
+        let (kept, ending) =
+            (self.kept.as_mut().filter(|_| self.is_detached), self.ending.as_ref());
+        let Some(kept) = kept else {
+            self.port.set_ending(ending.map(|ending| ending.0.clone()));
+            return None;
+        };
+        kept.shrink(&self.port);
+        if std::mem::take(&mut self.has_slot_frame) {
+            self.port.shared.frame_sent();
+        }
+        Some((Arc::clone(&kept.entry), Arc::clone(&self.port.shared)))
+    }
+
+    /// Starts on a new link, whose client has had so many `frames`.
+    pub(super) fn reattach(
+        &mut self,
+        frames: u32,
+        auth: Auth,
+        peer: Peer,
+        now: Duration,
+    ) -> Result<(), Closed> {
+        let kept = self.kept.as_mut().expect("only a session that can reattach is parked");
+        kept.is_secret_new = true;
+        if !kept.frames.rewind(frames) {
+            let reason = "a REATTACH with a wrong count of frames";
+            let closed = Closed::by_server(CloseCode::PROTOCOL_ERROR, reason);
+            (self.ending, self.is_detached) = (Some(Box::new((closed.clone(), now))), false);
+            return Err(closed);
+        }
+        if !self.port.reattach(auth, peer) {
+            let too_late =
+                || Closed::by_server(CloseCode::SESSION_EXPIRED, "the return came too late");
+            return Err(self.port.closed().unwrap_or_else(too_late));
+        }
+        self.liveness.reattach(&self.port.hub.config, now);
+        self.port.shared.set_event_room(None);
+        (self.now, self.due, self.phase, self.flow) =
+            (now, now, Phase::Reattached, Flow::after(frames));
+        (self.ending, self.is_detached, self.is_read_to_end) = (None, false, false);
+        self.verdict = Verdict { is_held: true, ..Verdict::default() };
+        // The last one may have been lost.
+        self.last_command_ack.over_rate = 0.into();
+        Ok(())
+    }
+}
+
+impl<Auth> Drop for ServerCore<Auth> {
+    fn drop(&mut self) {
+        let Port { hub, shared, .. } = &self.port;
+        if self.kept.is_some() {
+            hub.set_replay_bytes(shared, 0);
+            hub.returns.end(shared.session, self.port.ending(), hub.config.max_sessions);
+        }
     }
 }
 
@@ -208,15 +317,23 @@ impl<Auth> ServerCore<Auth> {
                 break;
             }
             let Port { hub, shared, .. } = &self.port;
+            let secret = || self.kept.as_ref().map(|kept| kept.entry.secret());
             self.phase = match (self.phase, self.ending.as_deref()) {
                 (Phase::Welcome, _) => {
-                    *out = self.port.welcome();
+                    *out = self.port.welcome_with(secret());
+                    Phase::Open
+                }
+                (Phase::Reattached, _) => {
+                    let command_messages = self.command_messages.into();
+                    let answer = secret().map(|secret| Reattached { secret, command_messages });
+                    out.extend(answer.into_iter().flat_map(Reattached::to_message));
                     Phase::Open
                 }
                 (Phase::Closing | Phase::Closed, _) | (_, None) => return Poll::Pending,
                 (Phase::Open, Some((closed, _))) if closed.cause != CloseCause::Server => {
                     Phase::Close
                 }
+                (Phase::Open, _) if self.is_detached => Phase::Kick,
                 (Phase::Open, _) => Phase::LastTick(hub.running_tick.latest()),
                 (Phase::LastTick(tick), _) => {
                     ready!(hub.running_tick.poll_ended(context, tick));
@@ -250,22 +367,48 @@ impl<Auth> ServerCore<Auth> {
     }
 
     fn next_while_open(&mut self, context: &Context<'_>, out: &mut Vec<u8>) -> bool {
-        if let Some(ping) = self.liveness.pings.next_message() {
-            out.extend_from_slice(&ping);
-            return true;
-        }
         let Port { hub, shared, .. } = &self.port;
-        let may_burst =
-            shared.has_queued_frames() && !self.verdict.is_held && self.ending.is_none();
-        self.has_slot_frame = shared.take_frame(context, out);
-        if self.has_slot_frame || may_burst && shared.take_queued_frame(out) {
-            if !self.flow.add_frame(&hub.config, out.len(), shared.minor == 0, self.now) {
+        if self.is_detached {
+            return false;
+        } else if let Some(ping) = self.liveness.pings.next_message() {
+            out.extend_from_slice(&ping);
+            if ping[0] == PONG && shared.minor >= 1 {
+                out.extend_from_slice(&hub.tick.load(Relaxed).to_le_bytes());
+            }
+        } else if std::mem::take(&mut self.is_command_ack_due) {
+            (self.last_command_ack, self.command_bytes) = (self.command_ack(), 0);
+            self.last_command_ack.write(out);
+        } else if self.next_frame(context, out) {
+            let Port { hub, shared, .. } = &self.port;
+            let is_full = self.kept.as_ref().is_some_and(|kept| kept.is_full(&self.port));
+            if !self.flow.add_frame(&hub.config, out.len(), shared.minor == 0 || is_full, self.now)
+            {
                 out[0] = QUIET_TICK;
             }
         } else if self.flow.take_request(self.now) {
             out.push(ACK_REQUEST);
         }
         !out.is_empty()
+    }
+
+    /// Frames that the client missed come first, then the slot's, then those of a burst.
+    #[inline]
+    fn next_frame(&mut self, context: &Context<'_>, out: &mut Vec<u8>) -> bool {
+        let (shared, is_ending) = (&self.port.shared, self.ending.is_some());
+        if let Some(kept) = self.kept.as_mut().filter(|kept| kept.frames.is_replaying()) {
+            // Nothing may be sent beyond a gap, not even the last frames.
+            if is_ending || !self.flow.verdict().is_held {
+                kept.frames.write_next(out);
+            }
+            return !out.is_empty();
+        }
+        let may_burst = shared.has_queued_frames() && !self.verdict.is_held && !is_ending;
+        self.has_slot_frame = shared.take_frame(context, out);
+        let has_frame = self.has_slot_frame || may_burst && shared.take_queued_frame(out);
+        if let Some(kept) = self.kept.as_mut().filter(|_| has_frame) {
+            kept.push(&self.port, out);
+        }
+        has_frame
     }
 
     pub(super) fn written(&mut self, result: std::io::Result<()>) {
@@ -275,7 +418,8 @@ impl<Auth> ServerCore<Auth> {
             let until = self.now + LAST_WORDS.min(config.close_timeout);
             (self.broken, self.phase) =
                 (Some(Box::new((Closed::by_link(error), until))), Phase::Closed);
-            return self.port.shared.stop();
+            let shared = &self.port.shared;
+            return if self.kept.is_some() { shared.set_lag(true, false) } else { shared.stop() };
         }
         if self.phase == Phase::Closing {
             self.phase = Phase::Closed;
@@ -328,45 +472,60 @@ impl<Auth> ServerCore<Auth> {
 
     fn take(&mut self, message: &[u8]) -> Result<(), Closed> {
         let (config, now) = (&self.port.hub.config, self.now);
-        let Self { liveness, flow, .. } = self;
+        let Self { liveness, flow, kept, .. } = self;
+        if let Some(kept) = kept.as_mut().filter(|kept| kept.is_secret_new) {
+            kept.is_secret_new = false;
+            kept.entry.spend_previous_secret();
+        }
         let protocol_error =
             |reason: &dyn std::fmt::Display| Closed::by_server(CloseCode::PROTOCOL_ERROR, reason);
         liveness.excuse_gap(config, now);
-        let mut commands: &[u8] = &[];
-        let was_asked_for =
-            match FromClient::read(message).map_err(|error| protocol_error(&error))? {
-                FromClient::Ack(frames) => {
-                    let is_new = flow.acknowledge(frames, config, now)?;
-                    flow.judge(config, liveness.unread_since, now);
-                    is_new
+        let mut commands: Option<(Header, &[u8])> = None;
+        let was_asked_for = match FromClient::read(message, self.port.shared.minor)
+            .map_err(|error| protocol_error(&error))?
+        {
+            FromClient::Ack(frames) => {
+                let is_new = flow.acknowledge(frames, config, now)?;
+                flow.judge(config, liveness.unread_since, now);
+                kept.iter_mut().for_each(|kept| kept.acknowledge(&self.port, frames));
+                is_new
+            }
+            FromClient::Pong(number) => {
+                let is_answer = liveness.on_pong(number, now);
+                if let Some(round_trip) = liveness.pings.round_trip() {
+                    self.port.shared.set_round_trip(round_trip);
+                    flow.window.note_delay(config, round_trip);
                 }
-                FromClient::Pong(number) => {
-                    let is_answer = liveness.on_pong(number, now);
-                    if let Some(round_trip) = liveness.pings.round_trip() {
-                        self.port.shared.set_round_trip(round_trip);
-                        flow.window.note_delay(config, round_trip);
-                    }
-                    is_answer
-                }
-                FromClient::Ping(number) => {
-                    liveness.charge(message.len(), config, now)?;
-                    liveness.pings.on_ping(number);
-                    return Ok(());
-                }
-                FromClient::Commands(bytes) => {
-                    commands = bytes;
-                    false
-                }
-                FromClient::Bye(closed) => return Err(closed),
-                FromClient::Unknown(kind) => return Err(unknown_kind(kind)),
-                FromClient::Hello { .. } => return Err(protocol_error(&"a second HELLO")),
-            };
+                is_answer
+            }
+            FromClient::Ping(number) => {
+                liveness.charge(message.len(), config, now)?;
+                liveness.pings.on_ping(number);
+                return Ok(());
+            }
+            FromClient::Commands(header, bytes) => {
+                commands = Some((header, bytes));
+                false
+            }
+            FromClient::Bye(closed) => return Err(closed),
+            FromClient::Unknown(kind) => return Err(unknown_kind(kind)),
+            FromClient::Hello { .. } => return Err(protocol_error(&"a second HELLO")),
+        };
         // An answer is free, but not one with a load after its number.
         if !was_asked_for || message.len() != NUMBERED_LEN {
             liveness.charge(message.len(), config, now)?;
         }
-        if !commands.is_empty() {
-            self.port.post_commands(commands, now);
+        if let Some((header, bytes)) = commands {
+            if header.sequence.is_none() {
+                self.command_messages = self.command_messages.wrapping_add(1);
+                self.command_bytes = self.command_bytes.saturating_add(message.len());
+                self.is_command_ack_due |=
+                    kept.is_some() && self.command_bytes >= COMMAND_ACK_BYTES;
+            }
+            if !bytes.is_empty() {
+                let sent_since = liveness.sent_since(now);
+                self.port.post_commands(bytes, Arrival { header, at: now, sent_since });
+            }
         }
         self.tell_hub();
         Ok(())

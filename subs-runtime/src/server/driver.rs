@@ -1,4 +1,4 @@
-//! Runs a [`ServerCore`] on a link, as one tokio task. It has the session's only clock.
+//! Runs a [`ServerCore`](super::core::ServerCore) on a link, as one tokio task. It has the session's only clock.
 //!
 //! A send and a receive are each a future that owns its half of the link, so neither waits on the
 //! other and nothing needs a lock.
@@ -12,11 +12,11 @@ use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Wake, Waker};
 use std::time::Duration;
 
-use tokio::time::{Instant, sleep_until};
+use tokio::time::sleep_until;
 
-use super::core::{Read, ServerCore, Write};
+use super::core::{Read, Write};
+use super::session::{Attached, LinkSide};
 use crate::link::{DatagramSender, Link, LinkReceiver, LinkSender, RecvError};
-use crate::shared::Port;
 use crate::util::lock;
 
 /// A buffer of over this many bytes is freed once it has been mostly empty for `SHRINK_AFTER`.
@@ -100,28 +100,27 @@ fn poll_some<F: Future>(
     Some(output)
 }
 
-pub(super) async fn run<Auth>(
-    port: Port<Auth>,
+pub(super) async fn run<Auth: Send + 'static>(
+    mut session: Attached<Auth>,
     link: Link<impl LinkSender, impl LinkReceiver, impl DatagramSender>,
 ) {
-    let mut core = ServerCore::new(port);
-    drive(&mut core, link).await;
-    core.finish();
+    drive(session.link_side(), link).await;
 }
 
 async fn drive<Auth>(
-    core: &mut ServerCore<Auth>,
+    session: &mut LinkSide<Auth>,
     link: Link<impl LinkSender, impl LinkReceiver, impl DatagramSender>,
 ) {
     let Link { sender, receiver, mut datagrams, .. } = link;
     let (mut sender, mut writing) = (Some(Half::new(sender)), pin!(None));
     let (mut receiver, mut reading) = (Some(Half::new(receiver)), pin!(None));
-    let origin = Instant::now();
+    let (core, origin) = (&mut session.core, session.origin);
     let (mut timer, mut timer_set_for) = (pin!(sleep_until(origin)), Duration::MAX);
     let mut task = Waker::noop().clone();
     let signal =
         Arc::new(Signal { is_raised: AtomicBool::new(true), task: Mutex::new(task.clone()) });
     let signal_waker = Waker::from(Arc::clone(&signal));
+    core.watch_for_return(&Context::from_waker(&signal_waker));
 
     poll_fn(|context| {
         if !task.will_wake(context.waker()) {

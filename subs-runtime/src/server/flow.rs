@@ -64,6 +64,12 @@ pub(super) struct Flow {
 }
 
 impl Flow {
+    /// For a new link, of a session whose client has had so many `frames`.
+    pub(super) fn after(frames: u32) -> Self {
+        let total = Total { frames, bytes: 0 };
+        Self { sent: total, acknowledged: total, ..Self::default() }
+    }
+
     pub(super) fn verdict(&self) -> Verdict {
         let in_flight = self.asked_bytes.saturating_sub(self.acknowledged.bytes);
         let is_full = self.window.bytes().is_some_and(|window| in_flight >= window as u64);

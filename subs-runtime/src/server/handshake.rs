@@ -5,19 +5,21 @@ use std::io;
 use std::net::SocketAddr;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::pin;
-use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 use std::task::Poll;
 
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::core::{ending_for, unknown_kind};
 use super::driver;
+use super::permit::HandshakePermit;
+use super::session::Attached;
 use crate::link::{DatagramSender, Link, LinkReceiver, LinkSender};
-use crate::shared::{Acceptor, Applicant, HubShared, Peer, Port, Refusal};
+use crate::shared::{Acceptor, Applicant, Host, Peer, Place, Refusal};
 use crate::wire::message::{self, KICK};
+use crate::wire::reattach::Reattach;
 use crate::wire::server_side::FromClient;
-use crate::wire::{CloseCause, CloseCode, Closed, Malformed};
+use crate::wire::version::MINOR;
+use crate::wire::{CloseCause, CloseCode, Closed, Malformed, SessionId};
 
 /// Why a connection did not become a session.
 struct Failure {
@@ -32,40 +34,6 @@ impl From<Closed> for Failure {
     }
 }
 
-/// Counts as one unfinished handshake until it is dropped.
-struct HandshakePermit<Auth> {
-    hub: Arc<HubShared<Auth>>,
-    /// Whether it is only good for being told that the server is busy.
-    busy: bool,
-    /// `None` once admitted.
-    failure: Option<CloseCode>,
-}
-
-impl<Auth> HandshakePermit<Auth> {
-    /// Saying "busy" takes a socket and some time too, so that has a limit of the same size. It is
-    /// counted apart, or a crowd that is being turned away would keep everyone else out.
-    fn take(hub: &Arc<HubShared<Auth>>) -> Option<Self> {
-        let one_more = |count| (count < hub.config.max_handshakes).then_some(count + 1);
-        let busy = (hub.handshakes.unfinished.try_update(Relaxed, Relaxed, one_more)).is_err();
-        if busy && (hub.handshakes.turning_away.try_update(Relaxed, Relaxed, one_more)).is_err() {
-            hub.count_failed_handshake(CloseCode::SERVER_BUSY);
-            return None;
-        }
-        Some(Self { hub: Arc::clone(hub), busy, failure: Some(CloseCode::LINK_FAILED) })
-    }
-}
-
-impl<Auth> Drop for HandshakePermit<Auth> {
-    fn drop(&mut self) {
-        let handshakes = &self.hub.handshakes;
-        let count = if self.busy { &handshakes.turning_away } else { &handshakes.unfinished };
-        count.fetch_sub(1, Relaxed);
-        if let Some(code) = self.failure {
-            self.hub.count_failed_handshake(code);
-        }
-    }
-}
-
 impl<Auth: Send + 'static> Acceptor<Auth> {
     /// Runs one connection, from its handshake to its end. Spawn the future on tokio; dropping it
     /// drops the link.
@@ -73,11 +41,13 @@ impl<Auth: Send + 'static> Acceptor<Auth> {
         &self,
         link: Link<S, R, D>,
     ) -> impl Future<Output = ()> + Send + use<Auth, S, R, D> {
-        self.serve_opening(std::future::ready(Ok(link)))
+        let acceptor = Self { peer: self.peer.or(link.peer), ..self.clone() };
+        acceptor.serve_opening(std::future::ready(Ok(link)))
     }
 
     /// As [`serve`](Self::serve), for a link with a handshake of its own, such as TLS. `opening`
-    /// counts against the hub's limits on handshakes from this call on.
+    /// counts against the hub's limits on handshakes from this call on; use
+    /// [`for_peer`](Self::for_peer), or it counts for no address until it is open.
     pub fn serve_opening<S: LinkSender, R: LinkReceiver, D: DatagramSender, Opening>(
         &self,
         opening: Opening,
@@ -86,12 +56,12 @@ impl<Auth: Send + 'static> Acceptor<Auth> {
         Opening: Future<Output = io::Result<Link<S, R, D>>> + Send,
     {
         // Boxed, so that a session's task does not keep the room that its handshake needed.
-        let handshake = HandshakePermit::take(&self.hub)
+        let handshake = HandshakePermit::take(&self.hub, Host::of(self.peer))
             .map(|permit| Box::pin(self.clone().shake_hands(permit, opening)));
         async move {
             let Some(handshake) = handshake else { return };
-            if let Some((port, link)) = handshake.await {
-                driver::run(port, link).await;
+            if let Some((session, link)) = handshake.await {
+                driver::run(session, link).await;
             }
         }
     }
@@ -100,10 +70,10 @@ impl<Auth: Send + 'static> Acceptor<Auth> {
         self,
         mut permit: HandshakePermit<Auth>,
         opening: impl Future<Output = io::Result<Link<S, R, D>>>,
-    ) -> Option<(Port<Auth>, Link<S, R, D>)> {
+    ) -> Option<(Attached<Auth>, Link<S, R, D>)> {
         let config = &self.hub.config;
         let deadline = Instant::now() + config.handshake_timeout;
-        let mut link = (timeout_at(deadline, opening).await)
+        let mut link = (permit.hold_during(timeout_at(deadline, opening)).await?)
             .unwrap_or_else(|elapsed| {
                 permit.failure = Some(CloseCode::HANDSHAKE_TIMEOUT);
                 Err(elapsed.into())
@@ -112,33 +82,33 @@ impl<Auth: Send + 'static> Acceptor<Auth> {
                 |error| tracing::debug!(error = ?error.to_string(), "a link could not be opened"),
             )
             .ok()?;
-        if let Some(peer) = &mut link.peer {
-            // A dual-stack socket gives an IPv4 peer as `::ffff:a.b.c.d`, which a ban list misses.
-            peer.set_ip(peer.ip().to_canonical());
+        if self.peer.is_none() && link.peer.is_some() {
+            permit = permit.move_to(Host::of(link.peer))?;
         }
-        let outcome = if !permit.busy {
-            let has_datagrams = link.datagrams.supports_unreliable();
-            (timeout_at(deadline, self.greet(&mut link.receiver, link.peer, has_datagrams)).await)
-                .unwrap_or_else(|_| {
-                    Err(Closed::by_server(
-                        CloseCode::HANDSHAKE_TIMEOUT,
-                        "the handshake took too long",
-                    )
-                    .into())
-                })
+        // A dual-stack socket gives an IPv4 peer as `::ffff:a.b.c.d`, which a ban list misses.
+        let mut peer = self.peer.or(link.peer);
+        peer.iter_mut().for_each(|peer| peer.set_ip(peer.ip().to_canonical()));
+        let outcome = if let Place::TurningAway(reason) = permit.place {
+            Err(Closed::by_server(CloseCode::SERVER_BUSY, reason).into())
         } else {
-            Err(Closed::by_server(CloseCode::SERVER_BUSY, "too many clients are connecting").into())
+            let greeting =
+                self.greet(&mut link.receiver, peer, link.datagrams.supports_unreliable());
+            let too_long = |_| {
+                let reason = "the handshake took too long";
+                Err(Closed::by_server(CloseCode::HANDSHAKE_TIMEOUT, reason).into())
+            };
+            permit.hold_during(timeout_at(deadline, greeting)).await?.unwrap_or_else(too_long)
         };
         match outcome {
-            Ok(port) => {
+            Ok(session) => {
                 permit.failure = None;
-                Some((port, link))
+                Some((session, link))
             }
             Err(failure) => {
                 let closed = &failure.closed;
                 permit.failure = Some(closed.code);
-                tracing::debug!(peer = ?link.peer, %closed, "handshake failed");
-                let _ = timeout(config.close_timeout, refuse(link, &failure)).await;
+                tracing::debug!(?peer, %closed, "handshake failed");
+                permit.hold_during(timeout(config.close_timeout, refuse(link, &failure))).await;
                 None
             }
         }
@@ -149,11 +119,11 @@ impl<Auth: Send + 'static> Acceptor<Auth> {
         receiver: &mut impl LinkReceiver,
         peer: Option<SocketAddr>,
         has_datagrams: bool,
-    ) -> Result<Port<Auth>, Failure> {
+    ) -> Result<Attached<Auth>, Failure> {
         let limit = self.hub.config.max_message_bytes;
         let message = receiver.recv(limit).await.map_err(|error| ending_for(&error, limit))?;
-        let (minor, token) = match FromClient::read(message) {
-            Ok(FromClient::Hello { minor, token }) => (minor, token.to_vec()),
+        let (minor, token, reattach) = match FromClient::read(message, MINOR) {
+            Ok(FromClient::Hello { minor, token, reattach }) => (minor, token.to_vec(), reattach),
             Ok(FromClient::Unknown(kind)) => return Err(unknown_kind(kind).into()),
             Ok(_) => {
                 return Err(Closed::by_server(
@@ -170,9 +140,18 @@ impl<Auth: Send + 'static> Acceptor<Auth> {
             }
             Err(error) => return Err(Closed::by_server(CloseCode::PROTOCOL_ERROR, error).into()),
         };
-        let auth = self.ask_hook(Applicant { token, peer }).await.map_err(|refusal| refusal.0)?;
+        let session = reattach.map(|request| SessionId::from_wire(request.session.get()));
+        let find = |(session, request): (SessionId, Reattach)| {
+            self.hub.returns.find(session, &request.secret).map(|entry| (entry, request))
+        };
+        let returning = session.zip(reattach).map(find).transpose()?;
+        let auth = self.ask_hook(Applicant { token, peer, session }).await;
+        let auth = auth.map_err(|refusal| refusal.0)?;
         let peer = Peer { address: peer, has_datagrams, minor: Some(minor) };
-        Port::open(&self.hub, auth, peer).map_err(|refusal| refusal.0.into())
+        Ok(match returning {
+            Some((entry, request)) => Attached::reattach(&entry, request, auth, peer).await?,
+            None => Attached::join(&self.hub, auth, peer)?,
+        })
     }
 
     /// A hook that panics refuses the client, which is owed a `KICK` like any other.

@@ -53,9 +53,27 @@ pub(super) struct Liveness {
     unread: Credit,
     /// Likewise while it was read and nothing came. A client can bring that about, so it is capped.
     unheard: Credit,
+    /// When the last break began, and until when commands may be those that waited it out.
+    last_break: Option<(Duration, Duration)>,
 }
 
 impl Liveness {
+    /// The session has a new link. Its rates go on, and what piled up is excused from them.
+    pub(super) fn reattach(&mut self, config: &Config, now: Duration) {
+        self.excuse_gap(config, now);
+        // A client can break its link at will, so it can save up no more than one break's worth.
+        let earliest = now.saturating_sub(config.reattach_window + config.silence_limit);
+        let began = self.sent_since(now).min(self.last_heard).max(earliest);
+        self.last_break = Some((began, now + CATCH_UP));
+        (self.pings, self.unread_since) = Default::default();
+        (self.next_ping, self.last_heard) = (now, now);
+    }
+
+    /// The earliest that a command which comes `now` may have been sent.
+    pub(super) fn sent_since(&self, now: Duration) -> Duration {
+        self.last_break.filter(|&(_, until)| now < until).map_or(now, |(began, _)| began)
+    }
+
     /// Says for how long the link had not been read.
     pub(super) fn listen_from(&mut self, config: &Config, now: Duration) -> Option<Duration> {
         self.last_heard = now;

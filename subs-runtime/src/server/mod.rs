@@ -7,5 +7,8 @@ mod core;
 mod driver;
 mod flow;
 mod handshake;
+mod kept;
 mod liveness;
+mod permit;
+mod session;
 mod window;

@@ -1,6 +1,7 @@
 //! The handle through which connections become sessions.
 
 use std::fmt;
+use std::net::SocketAddr;
 use std::pin::Pin;
 use std::sync::Arc;
 
@@ -17,6 +18,7 @@ type Verdict<Auth> = Pin<Box<dyn Future<Output = Result<Auth, Refusal>> + Send>>
 pub struct Acceptor<Auth = ()> {
     pub(crate) hub: Arc<HubShared<Auth>>,
     pub(crate) admit: Arc<dyn Fn(Applicant) -> Verdict<Auth> + Send + Sync>,
+    pub(crate) peer: Option<SocketAddr>,
 }
 
 impl<Auth> Acceptor<Auth> {
@@ -26,13 +28,20 @@ impl<Auth> Acceptor<Auth> {
     ///
     /// If the hub is full or has shut down.
     pub fn open(&self, auth: Auth) -> Result<Port<Auth>, Refusal> {
-        Port::open(&self.hub, auth, Peer::LINKLESS)
+        Port::open(&self.hub, auth, Peer { address: self.peer, ..Peer::LINKLESS })
+    }
+
+    /// An acceptor for a connection from `peer`, whatever its link says: for the client's real
+    /// address behind a proxy. The limits by address, the admission hook and the game get this one.
+    #[must_use]
+    pub fn for_peer(&self, peer: SocketAddr) -> Self {
+        Self { peer: Some(peer), ..self.clone() }
     }
 }
 
 impl<Auth> Clone for Acceptor<Auth> {
     fn clone(&self) -> Self {
-        Self { hub: Arc::clone(&self.hub), admit: Arc::clone(&self.admit) }
+        Self { hub: Arc::clone(&self.hub), admit: Arc::clone(&self.admit), peer: self.peer }
     }
 }
 

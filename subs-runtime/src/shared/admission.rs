@@ -3,7 +3,7 @@
 use std::fmt;
 use std::net::SocketAddr;
 
-use crate::wire::{CloseCode, Closed};
+use crate::wire::{CloseCode, Closed, SessionId};
 
 /// A client that asks to join, as the admission hook sees it.
 #[derive(Clone)]
@@ -13,12 +13,17 @@ pub struct Applicant {
     pub token: Vec<u8>,
     /// Its address, where the link has one.
     pub peer: Option<SocketAddr>,
+    /// The session that it returns to, whose secret it has shown; `None` for a newcomer.
+    pub session: Option<SessionId>,
 }
 
 /// Leaves out the token, which is a secret.
 impl fmt::Debug for Applicant {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Applicant").field("peer", &self.peer).finish_non_exhaustive()
+        (formatter.debug_struct("Applicant"))
+            .field("peer", &self.peer)
+            .field("session", &self.session)
+            .finish_non_exhaustive()
     }
 }
 

@@ -1,24 +1,26 @@
 //! What the hub and all its links share: session ids, and the queue of inputs.
 
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
 use super::admission::Refusal;
 use super::frame_slots::FrameSlots;
 #[cfg(feature = "tcp")]
 use super::handshakes::Handshakes;
-use super::input_queue::{InputQueue, LinkEvent, message_cost};
+use super::input_queue::{Arrival, InputQueue, LinkEvent, message_cost};
 use super::peer::Peer;
+#[cfg(feature = "tcp")]
+use super::returns::Returns;
 use super::running_tick::RunningTick;
 use super::session::SessionShared;
 use super::shutdown::{LinkCount, LinkGuard, Shutdown};
 use crate::config::Config;
 use crate::util::{ROW_LEN, lock};
 use crate::wire::message::{self, Welcome};
+use crate::wire::reattach::{Offer, Secret};
 use crate::wire::version::MINOR;
-use crate::wire::{CloseCode, Closed, SessionId};
+use crate::wire::{CloseCode, SessionId};
 
 pub(crate) struct HubShared<Auth> {
     pub config: Config,
@@ -29,6 +31,10 @@ pub(crate) struct HubShared<Auth> {
     pub running_tick: RunningTick,
     #[cfg(feature = "tcp")]
     pub handshakes: Handshakes,
+    #[cfg(feature = "tcp")]
+    pub returns: Returns,
+    /// The sum over all sessions.
+    pub replay_bytes: AtomicUsize,
     pub failed_handshakes: AtomicU64,
     pub failed_accepts: AtomicU64,
     links: Arc<LinkCount>,
@@ -54,6 +60,9 @@ impl<Auth> HubShared<Auth> {
             has_states,
             #[cfg(feature = "tcp")]
             handshakes: Handshakes::default(),
+            #[cfg(feature = "tcp")]
+            returns: Returns::default(),
+            replay_bytes: AtomicUsize::new(0),
             failed_handshakes: AtomicU64::new(0),
             failed_accepts: AtomicU64::new(0),
             links: Arc::default(),
@@ -90,7 +99,14 @@ impl<Auth> HubShared<Auth> {
         let frame_slots = Arc::clone(&registry.rows[session.slot() / ROW_LEN]);
         // With no link to ask for `ACK`s, only state needs version 1.1.
         let minor = peer.minor.map_or(u8::from(self.has_states), |minor| minor.min(MINOR));
-        let shared = Arc::new(SessionShared::new(session, frame_slots, peer.has_datagrams, minor));
+        let can_detach = peer.can_detach(&self.config);
+        let shared = Arc::new(SessionShared::new(
+            session,
+            frame_slots,
+            peer.has_datagrams,
+            minor,
+            can_detach,
+        ));
         registry.queue.events.push_back(LinkEvent::Joined {
             shared: Arc::clone(&shared),
             peer: peer.address,
@@ -99,28 +115,37 @@ impl<Auth> HubShared<Auth> {
         Ok((shared, self.links.enter()))
     }
 
-    pub(super) fn welcome(&self, shared: &SessionShared) -> Vec<u8> {
+    pub(super) fn welcome(&self, shared: &SessionShared, secret: Option<Secret>) -> Vec<u8> {
+        let tick = self.tick.load(Relaxed);
+        shared.welcome_tick.store(tick, Relaxed);
         let welcome = Welcome {
             session: shared.session.get().into(),
-            tick: self.tick.load(Relaxed).into(),
+            tick: tick.into(),
             tick_rate: self.config.tick_rate.into(),
             max_message_bytes: (self.config.max_message_bytes as u32).into(),
             max_frame_bytes: (self.config.max_frame_bytes as u32).into(),
         };
-        message::welcome(shared.minor, &welcome, &self.catalog)
+        let window_millis = (self.config.reattach_window.as_millis() as u32).into();
+        let offer = secret.map(|secret| Offer { secret, window_millis });
+        message::welcome(shared.minor, &welcome, &self.catalog, offer)
     }
 
-    pub(super) fn post_commands(&self, shared: &SessionShared, commands: &[u8], at: Duration) {
+    pub(super) fn post_commands(&self, shared: &SessionShared, commands: &[u8], arrival: Arrival) {
         let cost = message_cost(commands.len());
         shared.enqueue(cost);
         let queue = &mut lock(&self.registry).queue;
         let unread = queue.bytes.len()..queue.bytes.len() + commands.len();
         queue.bytes.extend_from_slice(commands);
-        queue.events.push_back(LinkEvent::Commands { session: shared.session, unread, cost, at });
+        queue.events.push_back(LinkEvent::Commands {
+            session: shared.session,
+            unread,
+            cost,
+            arrival,
+        });
     }
 
-    pub(super) fn post_left(&self, session: SessionId, closed: Closed) {
-        lock(&self.registry).queue.events.push_back(LinkEvent::Left { session, closed });
+    pub(super) fn post(&self, event: LinkEvent<Auth>) {
+        lock(&self.registry).queue.events.push_back(event);
     }
 
     /// Trades all that has come in for a queue whose events have been taken.

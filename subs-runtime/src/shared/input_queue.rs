@@ -7,11 +7,21 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::session::SessionShared;
+use crate::wire::commands::Header;
 use crate::wire::{Closed, SessionId};
 
 /// What a client's message counts for against its limits: tiny ones cost work too.
 pub(crate) fn message_cost(len: usize) -> usize {
     len.max(64)
+}
+
+/// How a message of commands came. The times are on its session's clock.
+#[derive(Clone, Copy)]
+pub(crate) struct Arrival {
+    pub header: Header,
+    pub at: Duration,
+    /// The same, or the start of a break that it may have waited out.
+    pub sent_since: Duration,
 }
 
 pub(crate) enum LinkEvent<Auth> {
@@ -20,12 +30,22 @@ pub(crate) enum LinkEvent<Auth> {
         peer: Option<SocketAddr>,
         auth: Auth,
     },
-    /// `unread` is in the queue's `bytes`; `at` is on the link's clock.
+    /// `unread` is in the queue's `bytes`.
     Commands {
         session: SessionId,
         unread: Range<usize>,
         cost: usize,
-        at: Duration,
+        arrival: Arrival,
+    },
+    Detached {
+        session: SessionId,
+        epoch: u64,
+        closed: Closed,
+    },
+    Reattached {
+        session: SessionId,
+        peer: Option<SocketAddr>,
+        auth: Auth,
     },
     Left {
         session: SessionId,

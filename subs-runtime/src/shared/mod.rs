@@ -6,6 +6,7 @@
 
 mod acceptor;
 mod admission;
+mod attachment;
 mod datagrams;
 mod frame_queue;
 mod frame_slots;
@@ -15,6 +16,8 @@ mod hub;
 pub(crate) mod input_queue;
 mod peer;
 mod port;
+#[cfg(feature = "tcp")]
+mod returns;
 mod running_tick;
 #[cfg(feature = "tcp")]
 mod server_side;
@@ -26,9 +29,13 @@ pub use admission::{Applicant, Refusal};
 pub(crate) use datagrams::Datagrams;
 pub(crate) use frame_queue::{FrameQueue, QueuedFrames};
 pub(crate) use frame_slots::{Extent, FrameSlots};
+#[cfg(feature = "tcp")]
+pub(crate) use handshakes::{Host, Place};
 pub(crate) use hub::HubShared;
-pub(crate) use input_queue::{InputQueue, LinkEvent};
+pub(crate) use input_queue::{Arrival, InputQueue, LinkEvent};
 pub(crate) use peer::Peer;
 pub use port::Port;
+#[cfg(feature = "tcp")]
+pub(crate) use returns::ReturnEntry;
 pub(crate) use session::SessionShared;
 pub use shutdown::Shutdown;

@@ -2,6 +2,8 @@
 
 use std::net::SocketAddr;
 
+use crate::config::Config;
+
 /// The far end of a new session.
 #[derive(Clone, Copy)]
 pub(crate) struct Peer {
@@ -14,4 +16,8 @@ pub(crate) struct Peer {
 impl Peer {
     /// One with no link, which takes whatever the hub has.
     pub(crate) const LINKLESS: Self = Self { address: None, has_datagrams: false, minor: None };
+
+    pub(crate) fn can_detach(&self, config: &Config) -> bool {
+        self.minor >= Some(1) && !config.reattach_window.is_zero()
+    }
 }

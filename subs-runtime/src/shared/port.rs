@@ -2,14 +2,16 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::time::Duration;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::admission::Refusal;
 use super::frame_slots::FrameSlots;
 use super::hub::HubShared;
+use super::input_queue::{Arrival, LinkEvent};
 use super::peer::Peer;
 use super::session::SessionShared;
 use super::shutdown::LinkGuard;
+use crate::wire::reattach::Secret;
 use crate::wire::{Closed, SessionId};
 
 /// The far end of one session, with no link behind it: for benchmarks and recorders.
@@ -51,7 +53,11 @@ impl<Auth> Port<Auth> {
 
     /// The `WELCOME` message, which a client needs before any frame.
     pub fn welcome(&self) -> Vec<u8> {
-        self.hub.welcome(&self.shared)
+        self.welcome_with(None)
+    }
+
+    pub(crate) fn welcome_with(&self, secret: Option<Secret>) -> Vec<u8> {
+        self.hub.welcome(&self.shared, secret)
     }
 
     /// Lends the session's finished frame, a whole `TICK` message, to `consume`. Gives `None` if
@@ -82,20 +88,52 @@ impl<Auth> Port<Auth> {
         self.ending = closed.map(Box::new);
     }
 
-    /// Queues the body of a `COMMANDS` message that arrived at `at` on the link's clock.
-    pub(crate) fn post_commands(&self, commands: &[u8], at: Duration) {
-        self.hub.post_commands(&self.shared, commands, at);
+    /// How the session ends if the port is dropped now.
+    pub(crate) fn ending(&self) -> Closed {
+        let closed = self.ending.as_deref().cloned().or_else(|| self.closed());
+        closed.unwrap_or_else(|| Closed::by_link("the link was dropped"))
+    }
+
+    /// Queues what follows the header in a message of commands.
+    pub(crate) fn post_commands(&self, commands: &[u8], arrival: Arrival) {
+        self.hub.post_commands(&self.shared, commands, arrival);
+    }
+
+    /// Says that the link has ended, and tells whether the session outlives that.
+    pub(crate) fn detach(&self, closed: &Closed) -> bool {
+        let shared = &*self.shared;
+        if !shared.attachment.can_detach || !closed.is_break() || shared.is_closing() {
+            return false;
+        }
+        shared.set_lag(true, false);
+        shared.has_datagrams.store(false, Relaxed);
+        if let Some(epoch) = shared.attachment.detach() {
+            let (session, closed) = (shared.session, closed.clone());
+            self.hub.post(LinkEvent::Detached { session, epoch, closed });
+        }
+        true
+    }
+
+    /// Gives a detached session a new link, and tells whether that was in time. It gets no frame
+    /// until the link asks for them.
+    pub(crate) fn reattach(&self, auth: Auth, peer: Peer) -> bool {
+        let is_in_time = !self.shared.is_closing() && self.shared.attachment.reattach();
+        if is_in_time {
+            self.shared.has_datagrams.store(peer.has_datagrams, Relaxed);
+            self.hub.post(LinkEvent::Reattached {
+                session: self.session(),
+                peer: peer.address,
+                auth,
+            });
+        }
+        is_in_time
     }
 }
 
 impl<Auth> Drop for Port<Auth> {
     fn drop(&mut self) {
         self.shared.stop();
-        let closed = self.ending.take().map(|closed| *closed).or_else(|| self.closed());
-        self.hub.post_left(
-            self.session(),
-            closed.unwrap_or_else(|| Closed::by_link("the link was dropped")),
-        );
+        self.hub.post(LinkEvent::Left { session: self.session(), closed: self.ending() });
     }
 }
 

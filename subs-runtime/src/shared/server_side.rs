@@ -17,6 +17,13 @@ impl<Auth> HubShared<Auth> {
         let queue = &mut lock(&self.registry).queue;
         *queue.failed_handshakes.entry(code.get()).or_default() += 1;
     }
+
+    pub(crate) fn set_replay_bytes(&self, session: &SessionShared, bytes: usize) {
+        let own = &session.attachment.replay_bytes;
+        if own.load(Relaxed) != bytes {
+            self.replay_bytes.fetch_add(bytes.wrapping_sub(own.swap(bytes, Relaxed)), Relaxed);
+        }
+    }
 }
 
 impl RunningTick {

@@ -6,11 +6,12 @@ use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
+use super::attachment::Attachment;
 use super::datagrams::Datagrams;
 use super::frame_queue::FrameQueue;
 use super::frame_slots::FrameSlots;
 use crate::util::{bit, lock, register, wake};
-use crate::wire::{Closed, SessionId};
+use crate::wire::{CloseCode, Closed, SessionId};
 
 const NO_ROUND_TRIP: u64 = u64::MAX;
 
@@ -18,7 +19,8 @@ const NO_ROUND_TRIP: u64 = u64::MAX;
 /// a test hub's link runs inside its waker.
 pub(crate) struct SessionShared {
     pub session: SessionId,
-    pub has_datagrams: bool,
+    pub has_datagrams: AtomicBool,
+    pub attachment: Attachment,
     /// The minor version of the protocol that holds for it.
     pub minor: u8,
     pub frame_slots: Arc<FrameSlots>,
@@ -35,6 +37,11 @@ pub(crate) struct SessionShared {
     datagrams_refused: AtomicU64,
     /// The cost of this session's messages that wait for `next_input`.
     pub(super) queued: AtomicUsize,
+    pub open_requests: AtomicUsize,
+    pub commands_over_rate: AtomicU64,
+    pub welcome_tick: AtomicU64,
+    /// One more than the tick of its last datagrams.
+    datagrams_until: AtomicU64,
 }
 
 /// What must reach the link even while it is blocked in a send.
@@ -54,10 +61,12 @@ impl SessionShared {
         frame_slots: Arc<FrameSlots>,
         has_datagrams: bool,
         minor: u8,
+        can_detach: bool,
     ) -> Self {
         Self {
             session,
-            has_datagrams,
+            has_datagrams: AtomicBool::new(has_datagrams),
+            attachment: Attachment::new(can_detach),
             minor,
             frame_slots,
             overdue: AtomicBool::new(false),
@@ -68,6 +77,10 @@ impl SessionShared {
             round_trip_nanos: AtomicU64::new(NO_ROUND_TRIP),
             datagrams_refused: AtomicU64::new(0),
             queued: AtomicUsize::new(0),
+            open_requests: AtomicUsize::new(0),
+            commands_over_rate: AtomicU64::new(0),
+            welcome_tick: AtomicU64::new(0),
+            datagrams_until: AtomicU64::new(0),
         }
     }
 
@@ -91,13 +104,25 @@ impl SessionShared {
     }
 
     /// Replaces any that the link has not got to: they are stale now.
-    pub(crate) fn publish_datagrams(&self, write: impl FnOnce(&mut Datagrams)) {
+    pub(crate) fn publish_datagrams(&self, tick: u64, write: impl FnOnce(&mut Datagrams)) {
+        self.datagrams_until.store(tick + 1, Relaxed);
         let mut control = lock(&self.control);
         self.count_refused_datagrams(control.datagrams.len());
         control.datagrams.clear();
         write(&mut control.datagrams);
         let waker = control.waker.take();
         drop(control);
+        wake(waker);
+    }
+
+    pub(crate) fn last_datagram_tick(&self) -> Option<u64> {
+        self.datagrams_until.load(Relaxed).checked_sub(1)
+    }
+
+    /// Asks a stalled link to end, and to leave the session detached.
+    pub(crate) fn end_stalled_link(&self) {
+        self.attachment.is_stalled.store(true, Relaxed);
+        let waker = lock(&self.control).waker.take();
         wake(waker);
     }
 
@@ -208,6 +233,15 @@ impl SessionShared {
         }
         register(&mut control.waker, context.waker());
         control.closed.clone().map_or(Poll::Pending, Poll::Ready)
+    }
+
+    /// Ask this after `poll_control`: whether the hub has found the link stalled.
+    pub(crate) fn stall(&self) -> Option<Closed> {
+        self.attachment.is_stalled.load(Relaxed).then(Self::stalled)
+    }
+
+    pub(crate) fn stalled() -> Closed {
+        Closed::by_server(CloseCode::STALLED, "too slow to keep up")
     }
 
     pub(crate) fn closed(&self) -> Option<Closed> {

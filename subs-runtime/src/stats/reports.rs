@@ -107,6 +107,8 @@ pub struct HubStats {
     pub failed_handshakes: u64,
     /// Times that a listener could not accept a connection.
     pub failed_accepts: u64,
+    /// The memory of the frames that are kept now, for sessions to reattach.
+    pub replay_bytes: usize,
 }
 
 /// Totals for one session.
@@ -125,6 +127,8 @@ pub struct SessionStats {
     pub datagrams_refused: u64,
     /// Its smoothed round-trip time, once a ping has been answered.
     pub round_trip: Option<Duration>,
+    /// Whether it has no link now.
+    pub is_detached: bool,
 }
 
 /// Totals for one type of event or state.
@@ -155,6 +159,8 @@ pub struct CommandStats {
     pub received: u64,
     /// Times dropped for being over its `per_second`.
     pub over_rate: u64,
+    /// Times that an unreliable one was discarded, because it or a newer one had come before.
+    pub stale: u64,
 }
 
 /// How often one type of event was dropped for one cause.

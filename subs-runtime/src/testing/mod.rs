@@ -3,8 +3,10 @@
 #[cfg(feature = "tcp")]
 mod contract;
 mod game_ids;
+mod test_client;
 mod test_hub;
+mod test_link;
 
 #[cfg(feature = "tcp")]
 pub use contract::{LinkFault, check_link};
-pub use test_hub::TestHub;
+pub use test_hub::{TestHub, TestRequest};

@@ -3,19 +3,18 @@
 use std::collections::HashMap;
 use std::fmt;
 use std::ops::{Deref, DerefMut};
-use std::sync::{Arc, Mutex};
-use std::task::{Context, Poll, Wake, Waker};
+use std::sync::Arc;
+use std::task::Wake;
 use std::time::Duration;
 
-use super::game_ids::GameIds;
-use crate::client::{ClientBuilder, ClientCore, Incoming};
+use super::test_client::{PEER, TestClient};
+use crate::client::{Incoming, PendingReply, RequestError};
 use crate::codec::EntityId;
 use crate::config::Config;
-use crate::hub::{Hub, NetId};
-use crate::schema::{Contains, EventSet, NoCommands, ToServer};
-use crate::shared::{Datagrams, Peer, Port};
+use crate::hub::{Hub, NetId, Request};
+use crate::schema::{Contains, EventSet, NetRequest, NoCommands, ToServer};
+use crate::shared::Port;
 use crate::util::lock;
-use crate::wire::message::COMMANDS;
 use crate::wire::{CloseCode, Closed, SessionId};
 
 /// A real [`Hub`], to which it derefs, whose clients take each frame and acknowledge it at once.
@@ -50,53 +49,13 @@ pub struct TestHub<Events, Commands = NoCommands, Auth = (), Game = Hub<Events, 
     clients: HashMap<SessionId, TestClient<Events, Commands, Auth>>,
 }
 
-struct TestClient<Events, Commands, Auth> {
-    core: ClientCore<Events, Commands>,
-    link: Arc<TestLink<Auth>>,
-    ids: GameIds<Events>,
-}
-
-/// Runs inside its own waker, so it keeps up even when the code under test has only the `Hub`.
-struct TestLink<Auth>(Mutex<LinkState<Auth>>);
-
-struct LinkState<Auth> {
-    /// `None` once the link has ended.
-    port: Option<Port<Auth>>,
-    frames: Vec<Vec<u8>>,
-    stalled: bool,
-    closed: Option<Closed>,
-}
-
-impl<Auth> LinkState<Auth> {
-    fn end(&mut self, closed: Closed) {
-        if let Some(mut port) = self.port.take() {
-            port.set_ending(Some(closed.clone()));
-            self.closed = Some(closed);
-        }
-    }
-}
-
-impl<Auth: Send + 'static> Wake for TestLink<Auth> {
-    fn wake(self: Arc<Self>) {
-        let waker = Waker::from(Arc::clone(&self));
-        let context = Context::from_waker(&waker);
-        let state = &mut *lock(&self.0);
-        let Some(Port { shared, .. }) = &state.port else {
-            return;
-        };
-        let mut frame: Vec<u8> = Vec::new();
-        while shared.take_frame(&context, &mut frame) {
-            state.frames.push(std::mem::take(&mut frame));
-            shared.frame_sent();
-        }
-        let control = shared.poll_control(&context, &mut Datagrams::default());
-        while !state.stalled && shared.take_queued_frame(&mut frame) {
-            state.frames.push(std::mem::take(&mut frame));
-        }
-        if let Poll::Ready(closed) = control {
-            state.end(closed);
-        }
-    }
+/// A request that a test client has sent. Give it to [`TestHub::reply`].
+#[derive(Debug)]
+#[must_use = "give it to `TestHub::reply`, to learn how the request ended"]
+pub struct TestRequest<C> {
+    session: SessionId,
+    /// `None` once it has ended.
+    pending: Option<PendingReply<C>>,
 }
 
 impl<Events: EventSet, Commands: EventSet, Game> TestHub<Events, Commands, (), Game> {
@@ -108,6 +67,13 @@ impl<Events: EventSet, Commands: EventSet, Game> TestHub<Events, Commands, (), G
     #[track_caller]
     pub fn join(&mut self) -> SessionId {
         self.join_as(())
+    }
+
+    /// Gives a detached session a new link, which is not stalled, and sends the commands that have
+    /// waited. Its `Reattached` waits in `next_input`. It does nothing to any other session.
+    #[track_caller]
+    pub fn reattach(&mut self, session: SessionId) {
+        self.reattach_as(session, ());
     }
 }
 
@@ -171,17 +137,10 @@ impl<Events: EventSet, Commands: EventSet, Auth: Send + 'static, Game>
     #[track_caller]
     pub fn join_as(&mut self, auth: Auth) -> SessionId {
         let hub = (self.hub_of)(&mut self.game);
-        let port =
-            Port::open(hub.shared(), auth, Peer::LINKLESS).expect("the hub refused the session");
+        let port = Port::open(hub.shared(), auth, PEER).expect("the hub refused the session");
         let session = port.session();
         hub.admit_early(Arc::clone(&port.shared));
-        let mut core = ClientBuilder::default().max_entities(usize::MAX).into_core();
-        core.receive(&port.welcome(), Duration::ZERO);
-        let state =
-            LinkState { port: Some(port), frames: Vec::new(), stalled: false, closed: None };
-        let link = Arc::new(TestLink(Mutex::new(state)));
-        link.wake_by_ref();
-        self.clients.insert(session, TestClient { core, link, ids: GameIds::new() });
+        self.clients.insert(session, TestClient::new(port));
         session
     }
 
@@ -190,6 +149,33 @@ impl<Events: EventSet, Commands: EventSet, Auth: Send + 'static, Game>
     pub fn leave(&mut self, session: SessionId) {
         lock(&client(&mut self.clients, session).link.0)
             .end(Closed::by_client(CloseCode::NORMAL, ""));
+    }
+
+    /// Breaks the session's link. With a [`reattach_window`](Config::reattach_window) its `Detached`
+    /// waits in `next_input`, and otherwise its `Left`.
+    #[track_caller]
+    pub fn detach(&mut self, session: SessionId) {
+        let link = &client(&mut self.clients, session).link;
+        lock(&link.0).break_link(Closed::by_link("the test has broken the link"));
+        self.caught_up(session);
+    }
+
+    /// As [`reattach`](TestHub::reattach), as if the admission hook had accepted with `auth`.
+    #[track_caller]
+    pub fn reattach_as(&mut self, session: SessionId, auth: Auth) {
+        let (_, client, now) = self.caught_up(session);
+        client.reattach(auth, now);
+    }
+
+    /// Brings a client up to date, and gives the hub, the client and the time.
+    #[track_caller]
+    fn caught_up(&mut self, session: SessionId) -> CaughtUp<'_, Events, Commands, Auth> {
+        let (hub, client) = ((self.hub_of)(&mut self.game), client(&mut self.clients, session));
+        let config = &hub.shared().config;
+        let now = Duration::from_secs(hub.current_tick() - config.first_tick)
+            / u32::from(config.tick_rate);
+        client.catch_up(now);
+        (hub, client, now)
     }
 
     /// Holds the session's link, which then takes no frame, not even the last ones of a kick.
@@ -209,7 +195,7 @@ impl<Events: EventSet, Commands: EventSet, Auth: Send + 'static, Game>
         let link = &client(&mut self.clients, session).link;
         let mut state = lock(&link.0);
         state.stalled = stalled;
-        if let Some(port) = &state.port {
+        if let Some(port) = state.port.as_ref().filter(|_| !state.is_detached()) {
             port.shared.set_lag(stalled, stalled);
         }
         drop(state);
@@ -218,7 +204,7 @@ impl<Events: EventSet, Commands: EventSet, Auth: Send + 'static, Game>
     }
 
     /// Has the client send `command`, whose entity ids are the game's. It waits in `next_input`,
-    /// unless the link has ended.
+    /// unless the session has ended; if it is detached, once it has reattached.
     ///
     /// # Panics
     ///
@@ -228,35 +214,47 @@ impl<Events: EventSet, Commands: EventSet, Auth: Send + 'static, Game>
     where
         Commands: Contains<C>,
     {
-        let hub = &*(self.hub_of)(&mut self.game);
-        let client = client(&mut self.clients, session);
+        let (hub, client, now) = self.caught_up(session);
         if let Err(error) =
             client.core.send_with(command, |entity| hub.net_id(entity).map_or(0, NetId::get))
         {
             panic!("{error}");
         }
-        let config = &hub.shared().config;
-        let now = Duration::from_secs(hub.current_tick() - config.first_tick)
-            / u32::from(config.tick_rate);
-        while let Some(message) = client.core.next_message() {
-            if let ([COMMANDS, commands @ ..], Some(port)) = (message, &lock(&client.link.0).port) {
-                port.post_commands(commands, now);
-            }
-        }
+        client.flush(now, now);
+    }
+
+    /// As [`send`](Self::send), for a request. What fails is reported by [`reply`](Self::reply).
+    #[track_caller]
+    pub fn request<C: NetRequest>(&mut self, session: SessionId, request: &C) -> TestRequest<C>
+    where
+        Commands: Contains<Request<C>>,
+    {
+        let (hub, client, now) = self.caught_up(session);
+        let pending =
+            client.core.request_with(request, |entity| hub.net_id(entity).map_or(0, NetId::get));
+        client.flush(now, now);
+        TestRequest { session, pending: Some(pending) }
+    }
+
+    /// How `request` has ended, if it has, with entity ids mapped back to the game's. It is given
+    /// only once.
+    #[track_caller]
+    pub fn reply<C: NetRequest>(
+        &mut self,
+        request: &mut TestRequest<C>,
+    ) -> Option<Result<C::Reply, RequestError>> {
+        let (hub, client, _) = self.caught_up(request.session);
+        let outcome = request.pending.as_mut()?.try_take_with(&resolver(hub.entity_history()));
+        let cut_off = || lock(&client.link.0).closed.clone().map(RequestError::CutOff).map(Err);
+        outcome.or_else(cut_off).inspect(|_| request.pending = None)
     }
 
     /// Takes what the real decoder makes of the session's real frames, with entity ids mapped
     /// back to the game's. Where an id was used again, its earlier life exits before the next enters.
     #[track_caller]
     pub fn received(&mut self, session: SessionId) -> Vec<Incoming<Events>> {
-        let client = client(&mut self.clients, session);
-        for frame in lock(&client.link.0).frames.drain(..) {
-            client.core.receive(&frame, Duration::ZERO);
-        }
-        let history = (self.hub_of)(&mut self.game).entity_history();
-        let resolve = |net_id: u64| {
-            net_id.checked_sub(1).map_or(EntityId::NONE, |index| history[index as usize])
-        };
+        let (hub, client, _) = self.caught_up(session);
+        let resolve = resolver(hub.entity_history());
         let mut received: Vec<Incoming<Events>> = Vec::new();
         while let Some(incoming) =
             client.core.next_incoming_with(&resolve).expect("the client could not decode a frame")
@@ -266,11 +264,19 @@ impl<Events: EventSet, Commands: EventSet, Auth: Send + 'static, Game>
         received
     }
 
-    /// How the session's link ended, if it has.
+    /// How the session ended, if it has.
     #[track_caller]
     pub fn closed(&mut self, session: SessionId) -> Option<Closed> {
         lock(&client(&mut self.clients, session).link.0).closed.clone()
     }
+}
+
+type CaughtUp<'a, Events, Commands, Auth> =
+    (&'a mut Hub<Events, Commands, Auth>, &'a mut TestClient<Events, Commands, Auth>, Duration);
+
+/// Maps net ids back to the game's.
+fn resolver(history: &[EntityId]) -> impl Fn(u64) -> EntityId {
+    |net_id| net_id.checked_sub(1).map_or(EntityId::NONE, |index| history[index as usize])
 }
 
 #[track_caller]

@@ -39,9 +39,12 @@ impl<Events: EventSet + 'static, Commands: EventSet + 'static> ClientBuilder<Eve
         self,
         acceptor: Acceptor<Auth>,
     ) -> Result<Client<Events, Commands>, ConnectError> {
-        let (server, client) = pair();
-        tokio::spawn(acceptor.serve(server));
-        self.connect(client).await
+        self.connect_with(move || {
+            let (server, client) = pair();
+            tokio::spawn(acceptor.serve(server));
+            std::future::ready(Ok(client))
+        })
+        .await
     }
 }
 

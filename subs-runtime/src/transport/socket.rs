@@ -86,9 +86,7 @@ where
                 catch_unwind(AssertUnwindSafe(|| open(stream)))
                     .map_err(|_| io::Error::other("the function that wraps connections panicked"))
             });
-            tokio::spawn(
-                acceptor.serve_opening(async move { Ok(opening?.await?.with_peer(peer)) }),
-            );
+            tokio::spawn(acceptor.for_peer(peer).serve_opening(async move { opening?.await }));
         }
     }))
 }

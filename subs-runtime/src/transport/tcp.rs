@@ -1,9 +1,11 @@
 //! The TCP link. It works over any byte stream, so TLS fits.
 
 use std::io;
+use std::net::SocketAddr;
+use std::sync::Arc;
 
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::net::{TcpStream, ToSocketAddrs};
+use tokio::net::{TcpStream, ToSocketAddrs, lookup_host};
 
 use super::socket;
 use super::stream::{StreamReceiver, StreamSender};
@@ -68,7 +70,7 @@ pub fn link<Stream: AsyncRead + AsyncWrite + Send + 'static>(
 }
 
 impl<Events: EventSet + 'static, Commands: EventSet + 'static> ClientBuilder<Events, Commands> {
-    /// Connects over plain TCP.
+    /// Connects over plain TCP. `address` is looked up once, also for any return.
     ///
     /// # Errors
     ///
@@ -77,7 +79,16 @@ impl<Events: EventSet + 'static, Commands: EventSet + 'static> ClientBuilder<Eve
         self,
         address: impl ToSocketAddrs,
     ) -> Result<Client<Events, Commands>, ConnectError> {
-        self.connect_tcp_with(address, |stream| std::future::ready(Ok(stream))).await
+        let buffer_bytes = self.settings.link_buffer_bytes;
+        self.connect_opening(async {
+            let addresses: Arc<[SocketAddr]> = lookup_host(address).await?.collect();
+            let dial = move || {
+                let addresses = Arc::clone(&addresses);
+                async move { socket::connect(&addresses[..], buffer_bytes).await.map(link) }
+            };
+            Ok((dial().await?, dial))
+        })
+        .await
     }
 
     /// As [`connect_tcp`](Self::connect_tcp), with the connection passed through `wrap`, such as
@@ -85,7 +96,8 @@ impl<Events: EventSet + 'static, Commands: EventSet + 'static> ClientBuilder<Eve
     ///
     /// # Errors
     ///
-    /// If the server cannot be reached, `wrap` fails, or the handshake fails.
+    /// If the server cannot be reached, `wrap` fails, or the handshake fails; or if
+    /// [`reconnect`](Self::reconnect) is on, which needs [`connect_with`](Self::connect_with).
     pub async fn connect_tcp_with<Wrapping, Stream>(
         self,
         address: impl ToSocketAddrs,
@@ -96,6 +108,6 @@ impl<Events: EventSet + 'static, Commands: EventSet + 'static> ClientBuilder<Eve
         Stream: AsyncRead + AsyncWrite + Send + 'static,
     {
         let connecting = socket::connect(address, self.settings.link_buffer_bytes);
-        self.connect_opening(async { wrap(connecting.await?).await.map(link) }).await
+        self.connect_once(async { wrap(connecting.await?).await.map(link) }).await
     }
 }

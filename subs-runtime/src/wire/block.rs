@@ -5,6 +5,8 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 use super::Malformed;
 use crate::codec::varint;
 
+/// In `WELCOME`: what a client needs to reattach. Anywhere else it is unknown.
+pub(crate) const SECRET: u8 = 10;
 /// In `WELCOME`: the catalog as JSON.
 pub(crate) const CATALOG: u8 = 1;
 /// A varint count of events that the session will never get.

@@ -46,6 +46,10 @@ impl CloseCode {
     pub const KICKED: Self = Self(4014);
     /// The server gave a client more entities than that client may hold.
     pub const TOO_MANY_ENTITIES: Self = Self(4015);
+    /// The session was detached, and its client did not return in time.
+    pub const SESSION_EXPIRED: Self = Self(4016);
+    /// A client returned to a session that the server does not know, as after a restart.
+    pub const UNKNOWN_SESSION: Self = Self(4017);
 
     /// One of the codes left to the game.
     ///
@@ -119,6 +123,11 @@ impl Closed {
 
     pub(crate) fn by_link(reason: impl fmt::Display) -> Self {
         Self { code: CloseCode::LINK_FAILED, cause: CloseCause::Link, reason: reason.to_string() }
+    }
+
+    /// Whether it is the link's failure, which a session may outlive.
+    pub(crate) fn is_break(&self) -> bool {
+        matches!(self.code, CloseCode::LINK_FAILED | CloseCode::SILENT | CloseCode::STALLED)
     }
 
     /// As much of the reason as may travel.

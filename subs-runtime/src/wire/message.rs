@@ -4,7 +4,9 @@ use zerocopy::little_endian::{U16, U32, U64};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 use super::close::MAX_REASON_BYTES;
-use super::version::MAJOR;
+use super::commands::{COMMAND_ACK, COMMANDS, CommandAck, LATEST_COMMAND, TIMED_COMMANDS};
+use super::reattach::{Offer, REATTACH, REATTACHED, Reattach, Reattached};
+use super::version::{MAJOR, MINOR};
 use super::{CloseCause, CloseCode, Closed, Malformed, block};
 
 pub(super) const MAGIC: [u8; 4] = *b"subs";
@@ -13,7 +15,6 @@ pub(super) const HELLO: u8 = 1;
 const WELCOME: u8 = 2;
 pub(crate) const TICK: u8 = 3;
 pub(crate) const DATAGRAM: u8 = 4;
-pub(crate) const COMMANDS: u8 = 5;
 pub(crate) const ACK: u8 = 6;
 pub(crate) const PING: u8 = 7;
 pub(crate) const PONG: u8 = 8;
@@ -51,9 +52,13 @@ pub(crate) struct Welcome {
 
 pub(crate) enum FromServer<'a> {
     Welcome {
+        minor: u8,
         welcome: Welcome,
         catalog: &'a [u8],
+        offer: Option<Offer>,
     },
+    Reattached(Reattached),
+    CommandAck(CommandAck),
     Tick {
         tick: u32,
         blocks: &'a [u8],
@@ -65,7 +70,8 @@ pub(crate) enum FromServer<'a> {
     },
     AckRequest,
     Ping(u32),
-    Pong(u32),
+    /// With the tick that the server was building, if it says.
+    Pong(u32, Option<u64>),
     Kick(Closed),
     /// From a later minor version, and safe to ignore.
     Unknown,
@@ -86,9 +92,15 @@ impl<'a> FromServer<'a> {
                 number(body, "DATAGRAM").map(|(tick, blocks)| Self::Datagram { tick, blocks })?
             }
             PING => Self::Ping(number(body, "PING")?.0),
-            PONG => Self::Pong(number(body, "PONG")?.0),
+            PONG => {
+                let (number, rest) = number(body, "PONG")?;
+                let tick = U64::read_from_prefix(rest).ok().map(|(tick, _)| tick.get());
+                Self::Pong(number, tick.filter(|&tick| tick <= MAX_TICK))
+            }
+            REATTACHED => Self::Reattached(fixed(body, "REATTACHED")?.0),
+            COMMAND_ACK => Self::CommandAck(fixed(body, "COMMAND_ACK")?.0),
             KICK => Self::Kick(read_close(body, CloseCause::Server, "KICK")?),
-            HELLO | COMMANDS | ACK | BYE => {
+            HELLO | COMMANDS | ACK | BYE | REATTACH | TIMED_COMMANDS | LATEST_COMMAND => {
                 return Err(Malformed::Invalid("a client's kind of message from a server"));
             }
             _ => Self::Unknown,
@@ -112,16 +124,17 @@ pub(super) fn check_major(major: u8) -> Result<(), Malformed> {
 }
 
 fn read_welcome(body: &[u8], last_block: u8) -> Result<FromServer<'_>, Malformed> {
-    let ([major, _minor], body) = fixed::<[u8; 2]>(body, "WELCOME")?;
+    let ([major, minor], body) = fixed::<[u8; 2]>(body, "WELCOME")?;
     check_major(major)?;
     let (welcome, mut blocks) = fixed::<Welcome>(body, "WELCOME")?;
     if welcome.tick.get() > MAX_TICK {
         return Err(Malformed::Invalid("the tick"));
     }
-    let mut catalog = None;
+    let (mut catalog, mut offer) = (None, None);
     while !blocks.is_empty() {
         match block::read(&mut blocks)? {
             (block::CATALOG, json) if catalog.is_none() => catalog = Some(json),
+            (block::SECRET, block) if minor >= 1 => offer = Some(fixed(block, "SECRET")?.0),
             (kind @ block::CATALOG.., _) if kind <= last_block => {
                 return Err(Malformed::OutOfPlace(kind));
             }
@@ -129,7 +142,7 @@ fn read_welcome(body: &[u8], last_block: u8) -> Result<FromServer<'_>, Malformed
         }
     }
     let catalog = catalog.ok_or(Malformed::Invalid("a WELCOME without a catalog"))?;
-    Ok(FromServer::Welcome { welcome, catalog })
+    Ok(FromServer::Welcome { minor, welcome, catalog, offer })
 }
 
 pub(super) fn read_close(
@@ -146,14 +159,30 @@ pub(super) fn read_close(
     Ok(Closed { code, cause, reason: reason.to_owned() })
 }
 
+const OURS: Hello = Hello { magic: MAGIC, major: MAJOR, minor: MINOR };
+
 pub(crate) fn hello(minor: u8, token: &[u8]) -> Vec<u8> {
-    let hello = Hello { magic: MAGIC, major: MAJOR, minor };
-    [&[HELLO], hello.as_bytes(), token].concat()
+    [&[HELLO], Hello { minor, ..OURS }.as_bytes(), token].concat()
 }
 
-pub(crate) fn welcome(minor: u8, welcome: &Welcome, catalog: &str) -> Vec<u8> {
+pub(crate) fn reattach(reattach: &Reattach, token: &[u8]) -> Vec<u8> {
+    [&[REATTACH], OURS.as_bytes(), reattach.as_bytes(), token].concat()
+}
+
+pub(crate) fn welcome(
+    minor: u8,
+    welcome: &Welcome,
+    catalog: &str,
+    offer: Option<Offer>,
+) -> Vec<u8> {
     let header = block::header(block::CATALOG, catalog.len());
-    [&[WELCOME, MAJOR, minor], welcome.as_bytes(), &header, catalog.as_bytes()].concat()
+    let mut message =
+        [&[WELCOME, MAJOR, minor], welcome.as_bytes(), &header, catalog.as_bytes()].concat();
+    if let Some(offer) = offer {
+        message.extend_from_slice(&block::header(block::SECRET, size_of::<Offer>()));
+        message.extend_from_slice(offer.as_bytes());
+    }
+    message
 }
 
 #[inline]

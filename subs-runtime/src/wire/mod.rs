@@ -2,11 +2,14 @@
 
 pub(crate) mod block;
 mod close;
+pub(crate) mod commands;
 mod holes;
 mod malformed;
 pub(crate) mod message;
 pub(crate) mod ping;
+pub(crate) mod reattach;
 pub(crate) mod record;
+pub(crate) mod replay;
 #[cfg(feature = "tcp")]
 pub(crate) mod server_side;
 mod session_id;

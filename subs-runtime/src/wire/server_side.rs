@@ -1,7 +1,9 @@
 //! The messages that only a server's connection reads or writes.
 
-use super::message::{ACK, BYE, COMMANDS, HELLO, Hello, MAGIC, PING, PONG, TICK};
+use super::commands::{COMMANDS, Header, LATEST_COMMAND, TIMED_COMMANDS};
+use super::message::{ACK, BYE, HELLO, Hello, MAGIC, PING, PONG, TICK};
 use super::message::{check_major, fixed, number, numbered, read_close};
+use super::reattach::{REATTACH, Reattach};
 use super::{CloseCause, Closed, Malformed, block};
 use crate::codec::varint;
 
@@ -9,8 +11,10 @@ pub(crate) enum FromClient<'a> {
     Hello {
         minor: u8,
         token: &'a [u8],
+        /// What a `REATTACH` has beyond a `HELLO`.
+        reattach: Option<Reattach>,
     },
-    Commands(&'a [u8]),
+    Commands(Header, &'a [u8]),
     /// How many frames the client has had in all, modulo 2^32.
     Ack(u32),
     Ping(u32),
@@ -21,18 +25,24 @@ pub(crate) enum FromClient<'a> {
 }
 
 impl<'a> FromClient<'a> {
-    pub(crate) fn read(message: &'a [u8]) -> Result<Self, Malformed> {
+    /// `minor` is the version that holds.
+    pub(crate) fn read(message: &'a [u8], minor: u8) -> Result<Self, Malformed> {
         let (&kind, body) = message.split_first().ok_or(Malformed::Empty)?;
         Ok(match kind {
-            HELLO => {
+            REATTACH | TIMED_COMMANDS | LATEST_COMMAND if minor == 0 => Self::Unknown(kind),
+            HELLO | REATTACH => {
                 let (hello, token) = fixed::<Hello>(body, "HELLO")?;
                 if hello.magic != MAGIC {
                     return Err(Malformed::Invalid("HELLO's magic"));
                 }
                 check_major(hello.major)?;
-                Self::Hello { minor: hello.minor, token }
+                let rest = (kind == REATTACH).then(|| fixed(token, "REATTACH")).transpose()?;
+                let (reattach, rest) = rest.unzip();
+                Self::Hello { minor: hello.minor, token: rest.unwrap_or(token), reattach }
             }
-            COMMANDS => Self::Commands(body),
+            COMMANDS | TIMED_COMMANDS | LATEST_COMMAND => {
+                Header::read(kind, body).map(|(header, bytes)| Self::Commands(header, bytes))?
+            }
             ACK => Self::Ack(number(body, "ACK")?.0),
             PING => Self::Ping(number(body, "PING")?.0),
             PONG => Self::Pong(number(body, "PONG")?.0),

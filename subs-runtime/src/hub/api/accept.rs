@@ -15,7 +15,8 @@ impl<Events: EventSet, Commands: EventSet> Hub<Events, Commands> {
 
 impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
     /// An acceptor that asks `admit` about each client. What it accepts with arrives in
-    /// [`Input::Joined`](crate::Input::Joined).
+    /// [`Input::Joined`](crate::Input::Joined), or in [`Reattached`](crate::Input::Reattached) for a
+    /// client that returns.
     ///
     /// The hook runs on the link's task, within [`Config::handshake_timeout`](crate::Config::handshake_timeout).
     ///
@@ -44,6 +45,7 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
         Acceptor {
             hub: Arc::clone(&self.shared),
             admit: Arc::new(move |applicant| Box::pin(admit(applicant))),
+            peer: None,
         }
     }
 }

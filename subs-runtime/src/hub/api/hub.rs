@@ -7,7 +7,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::codec::EntityId;
 use crate::config::{Config, ConfigError};
-use crate::hub::emit::Emitter;
+use crate::hub::emit::{Emitter, answers_to};
+use crate::hub::inbound::{CommandReader, DetachedSessions};
 use crate::hub::tick::{TickState, budget};
 use crate::schema::{
     Catalog, Contains, Descriptor, EventSet, NoCommands, ToClients, ToSession, wire_tags,
@@ -68,19 +69,28 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
     pub fn new(config: Config) -> Result<Self, ConfigError> {
         config.check()?;
         budget::check_sets(&config, Events::DESCRIPTORS, Commands::DESCRIPTORS)?;
-        let room = budget::StateRoom::new(&config, Events::DESCRIPTORS)?;
+        let (events, tags) = events_and_answers(Events::DESCRIPTORS, Commands::DESCRIPTORS);
+        let room = budget::StateRoom::new(&config, &events)?;
         let catalog = Catalog::of::<Events, Commands>().to_json();
         Catalog::from_json(catalog.as_bytes()).map_err(ConfigError::Catalog)?;
-        let tags: Arc<[u32]> = wire_tags(Events::DESCRIPTORS).into();
+        let tags: Arc<[u32]> = tags.into();
         let emitter = Emitter::new(Arc::clone(&tags), config.max_emit_bytes);
+        let (first_answer, answering) = (Events::DESCRIPTORS.len(), emitter.untyped());
+        let commands =
+            CommandReader::new(Commands::DESCRIPTORS, first_answer, answering, config.tick_rate);
         Ok(Self {
-            state: TickState::new(&config, Events::DESCRIPTORS, &tags, Commands::DESCRIPTORS, room),
+            state: TickState::new(&config, &events, &tags, Commands::DESCRIPTORS, room),
             shared: Arc::new(HubShared::new(
                 config,
                 catalog,
                 Events::DESCRIPTORS.iter().any(Descriptor::is_state),
             )),
-            inputs: Inputs::new::<Commands>(),
+            inputs: Inputs {
+                queue: Mutex::new(InputQueue::new()),
+                fetched: 0,
+                commands,
+                detached: DetachedSessions::default(),
+            },
             workers: BTreeMap::from([(0, emitter.clone())]),
             emitter,
             tags,
@@ -149,23 +159,27 @@ impl<Events, Commands, Auth> Hub<Events, Commands, Auth> {
     }
 }
 
+/// The descriptor and the tag of all that the hub sends. Answers are numbered after the events.
+fn events_and_answers(
+    events: &[Descriptor],
+    commands: &[Descriptor],
+) -> (Vec<Descriptor>, Vec<u32>) {
+    let first_tag = events.iter().filter(|event| !event.is_state()).count() as u32;
+    let requests = commands.iter().zip(wire_tags(commands)).filter(|(of, _)| of.is_request());
+    let answers = requests.map(|(request, tag)| (answers_to(request), first_tag + tag));
+    events.iter().copied().zip(wire_tags(events)).chain(answers).unzip()
+}
+
 pub(super) struct Inputs<Auth> {
     /// Never locked: the mutex only makes the hub `Sync` for an `Auth` that is not.
     pub queue: Mutex<InputQueue<Auth>>,
     /// Link events fetched since `next_input` last ran dry.
     pub fetched: usize,
-    /// The position in the set of the command with each tag.
-    pub command_of_tag: Vec<usize>,
+    pub commands: CommandReader,
+    pub detached: DetachedSessions,
 }
 
 impl<Auth> Inputs<Auth> {
-    pub(super) fn new<Commands: EventSet>() -> Self {
-        let tags = wire_tags(Commands::DESCRIPTORS);
-        let mut command_of_tag: Vec<usize> = (0..tags.len()).collect();
-        command_of_tag.sort_by_key(|&index| tags[index]);
-        Self { queue: Mutex::new(InputQueue::new()), fetched: 0, command_of_tag }
-    }
-
     pub(super) fn queue(&mut self) -> &mut InputQueue<Auth> {
         self.queue.get_mut().unwrap_or_else(PoisonError::into_inner)
     }

@@ -2,14 +2,12 @@
 
 use std::net::SocketAddr;
 use std::sync::PoisonError;
-use std::time::Duration;
 
 use super::hub::{Hub, Inputs};
-use crate::codec::{Reader, varint};
-use crate::schema::{self, EventSet, NoCommands, Route};
+use crate::hub::inbound::Reading;
+use crate::schema::{EventSet, NoCommands};
 use crate::shared::LinkEvent;
 use crate::stats::{Incident, SessionStats};
-use crate::util::RateLimit;
 use crate::wire::{CloseCause, CloseCode, Closed, SessionId};
 
 /// After this many link events, a drain of `next_input` finishes those it has and fetches no more.
@@ -37,6 +35,33 @@ pub enum Input<Commands = NoCommands, Auth = ()> {
         session: SessionId,
         /// The command. Its entity ids are the game's, or `NONE` where they were stale.
         command: Commands,
+        /// The newest tick that the client had received when it sent the command: what its player
+        /// saw. It is never later than the last that the session was sent. `None` if it had had
+        /// none, or speaks version 1.0.
+        seen_tick: Option<u64>,
+    },
+    /// A session has lost its link, and has [`reattach_window`](crate::Config::reattach_window) to
+    /// return. It keeps its interests, groups and entities, and is skipped meanwhile.
+    #[non_exhaustive]
+    Detached {
+        /// The session.
+        session: SessionId,
+        /// How the link ended: `LINK_FAILED`, `SILENT` or `STALLED`.
+        code: CloseCode,
+        /// Who ended it.
+        cause: CloseCause,
+        /// Why, for people. It may be the client's text.
+        reason: String,
+    },
+    /// A detached session has a new link.
+    #[non_exhaustive]
+    Reattached {
+        /// The session.
+        session: SessionId,
+        /// What the admission hook made of its token this time.
+        auth: Auth,
+        /// Its new address, where the link has one.
+        peer: Option<SocketAddr>,
     },
     /// A session has ended. It owns nothing now, and is in no group.
     #[non_exhaustive]
@@ -58,38 +83,54 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
     /// The next thing that a client did, in order for each session. Call it until it gives `None`
     /// at the start of each tick; it runs dry even under a flood.
     ///
-    /// Each `Joined` is followed by exactly one `Left`.
+    /// Each `Joined` is followed by exactly one `Left`. Between them, `Detached` and `Reattached`
+    /// come by turns.
     pub fn next_input(&mut self) -> Option<Input<Commands, Auth>> {
-        loop {
-            let input = match self.next_link_event()? {
-                LinkEvent::Joined { shared, peer, auth } => {
-                    let session = shared.session;
-                    self.state.admit(shared);
-                    tracing::debug!(%session, ?peer, "session joined");
-                    Some(Input::Joined { session, auth, peer })
-                }
-                LinkEvent::Commands { session, mut unread, cost, at } => {
-                    let command = self.read_command(session, &mut unread, at);
-                    if !unread.is_empty() {
-                        self.inputs.queue().events.push_front(LinkEvent::Commands {
-                            session,
-                            unread,
-                            cost,
-                            at,
-                        });
-                    } else if let Some(sender) = self.state.sessions.get(session) {
-                        sender
-                            .outbox
-                            .shared
-                            .dequeue(cost, self.shared.config.max_inbound_bytes_per_second);
-                    }
-                    command.map(|command| Input::Command { session, command })
-                }
-                LinkEvent::Left { session, closed } => self.remove_session(session, closed),
-            };
+        while let Some(event) = self.next_link_event() {
+            let input = self.take(event);
             if input.is_some() {
                 return input;
             }
+        }
+        // Last, so that none is given which a newer one has replaced.
+        let held = self.inputs.commands.next_held(&mut self.state);
+        self.inputs.fetched = if held.is_some() { EVENTS_PER_DRAIN } else { 0 };
+        held.map(|(session, (command, seen_tick))| Input::Command { session, command, seen_tick })
+    }
+
+    fn take(&mut self, event: LinkEvent<Auth>) -> Option<Input<Commands, Auth>> {
+        match event {
+            LinkEvent::Joined { shared, peer, auth } => {
+                let session = shared.session;
+                self.state.admit(shared);
+                tracing::debug!(%session, ?peer, "session joined");
+                Some(Input::Joined { session, auth, peer })
+            }
+            LinkEvent::Commands { session, unread, cost, arrival } => {
+                let Inputs { queue, commands, .. } = &mut self.inputs;
+                let queue = queue.get_mut().unwrap_or_else(PoisonError::into_inner);
+                let mut bytes = &queue.bytes[unread.clone()];
+                let reading = Reading { state: &mut self.state, session, arrival };
+                let taken = commands.read(reading, &mut bytes);
+                if !bytes.is_empty() {
+                    let unread = unread.end - bytes.len()..unread.end;
+                    queue.events.push_front(LinkEvent::Commands { session, unread, cost, arrival });
+                } else if let Some(sender) = self.state.sessions.get(session) {
+                    let limit = self.shared.config.max_inbound_bytes_per_second;
+                    sender.outbox.shared.dequeue(cost, limit);
+                }
+                taken.map(|(command, seen_tick)| Input::Command { session, command, seen_tick })
+            }
+            LinkEvent::Detached { session, epoch, closed: Closed { code, cause, reason } } => {
+                self.inputs.detached.add(session, epoch, self.state.tick, &self.state.sessions);
+                tracing::debug!(%session, %code, ?cause, ?reason, "session detached");
+                Some(Input::Detached { session, code, cause, reason })
+            }
+            LinkEvent::Reattached { session, peer, auth } => {
+                tracing::debug!(%session, ?peer, "session reattached");
+                Some(Input::Reattached { session, auth, peer })
+            }
+            LinkEvent::Left { session, closed } => self.remove_session(session, closed),
         }
     }
 
@@ -101,73 +142,12 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
                 self.state.metrics.note(Incident::FailedHandshake(code), count);
             }
         }
-        let event = self.inputs.queue().events.pop_front();
-        if event.is_none() {
-            self.inputs.fetched = 0;
-        }
-        event
-    }
-
-    /// Takes one command off the front of `unread`. Gives `None` if it is dropped or malformed.
-    fn read_command(
-        &mut self,
-        id: SessionId,
-        unread: &mut std::ops::Range<usize>,
-        at: Duration,
-    ) -> Option<Commands> {
-        let decoded = self.decode_command(unread.clone());
-        unread.start = unread.end - decoded.as_ref().map_or(0, |(_, _, rest)| *rest);
-        let session = self.state.sessions.get_mut(id)?;
-        let (index, command, _) = match decoded {
-            Ok(decoded) => decoded,
-            Err(problem) => {
-                session.commands_dropped += 1;
-                self.state.sessions.kick(id, Closed::by_server(CloseCode::PROTOCOL_ERROR, problem));
-                return None;
-            }
-        };
-        if !session.outbox.is_open() {
-            session.commands_dropped += 1;
-            return None;
-        }
-        let stats = &mut self.state.metrics.commands[index];
-        if let Route::Server { per_second: Some(per_second) } = Commands::DESCRIPTORS[index].route {
-            session.rates.resize(Commands::DESCRIPTORS.len(), RateLimit::default());
-            if !session.rates[index].allow(1, per_second.into(), at) {
-                session.commands_dropped += 1;
-                stats.over_rate += 1;
-                let incident = Incident::OverRate(stats.name);
-                self.state.metrics.note(incident, 1);
-                return None;
-            }
-        }
-        session.commands += 1;
-        stats.received += 1;
-        Some(command)
-    }
-
-    /// Gives the command's position in its set, the command, and how many bytes follow it.
-    fn decode_command(
-        &mut self,
-        unread: std::ops::Range<usize>,
-    ) -> Result<(usize, Commands, usize), String> {
-        let Inputs { queue, command_of_tag, .. } = &mut self.inputs;
-        let mut bytes = &queue.get_mut().unwrap_or_else(PoisonError::into_inner).bytes[unread];
-        let tag = varint::read(&mut bytes).map_err(|cause| format!("a command's tag: {cause}"))?;
-        let index = usize::try_from(tag).ok().and_then(|tag| command_of_tag.get(tag));
-        let &index = index.ok_or_else(|| format!("no command has tag {tag}"))?;
-        let resolve = |net_id| self.state.entities.named_by(net_id);
-        let mut reader = Reader::with_entities(bytes, &resolve);
-        let command =
-            schema::decode(index, &mut reader, usize::MAX).map_err(|error| error.to_string())?;
-        let rest = reader
-            .finish()
-            .map_err(|cause| format!("`{}`: {cause}", Commands::DESCRIPTORS[index].name))?;
-        Ok((index, command, rest.len()))
+        self.inputs.queue().events.pop_front()
     }
 
     fn remove_session(&mut self, id: SessionId, closed: Closed) -> Option<Input<Commands, Auth>> {
-        let stats = self.state.remove(id)?;
+        let mut stats = self.state.remove(id)?;
+        stats.commands_dropped += self.inputs.commands.remove(id);
         self.shared.free_slot(id);
 
         let Closed { code, cause, reason } = closed;

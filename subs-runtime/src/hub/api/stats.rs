@@ -15,6 +15,7 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
             entities: self.state.entities.len(),
             failed_handshakes: self.shared.failed_handshakes.load(Relaxed),
             failed_accepts: self.shared.failed_accepts.load(Relaxed),
+            replay_bytes: self.shared.replay_bytes.load(Relaxed),
             ..self.state.metrics.hub
         }
     }
@@ -24,7 +25,8 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
         self.state.session_stats(session)
     }
 
-    /// Totals for each type of event and state, in the order of the set.
+    /// Totals for each type of event and state, in the order of the set; and then for the answers
+    /// to each type of request, under its name.
     pub fn event_stats(&self) -> &[EventStats] {
         &self.state.metrics.events
     }

@@ -12,13 +12,21 @@ impl<Events: EventSet, Commands: EventSet, Auth> Hub<Events, Commands, Auth> {
     ///
     /// It never waits on a link, and once its buffers have grown it does not allocate.
     pub fn tick(&mut self) -> TickReport {
-        for worker in self.workers.values().filter(|worker| worker.has_writes()) {
-            self.state.writes.take(worker, &mut self.state.entities, &mut self.state.metrics);
-        }
         self.state.batches.resize_with(self.workers.len(), Default::default);
         for (worker, batch) in self.workers.values().zip(&mut self.state.batches) {
             worker.take_into(batch);
         }
+        // After the events and the replies, so that none overtakes what its thread set before it.
+        for worker in self.workers.values().filter(|worker| worker.has_writes()) {
+            self.state.writes.take(worker, &mut self.state.entities, &mut self.state.metrics);
+        }
+        let (config, replay_bytes) = (&self.shared.config, self.shared.replay_bytes.load(Relaxed));
+        self.inputs.detached.expire(
+            config,
+            self.state.tick,
+            replay_bytes,
+            &mut self.state.sessions,
+        );
         let is_shrink_due = self.state.is_shrink_due;
         let running = self.shared.running_tick.start();
         let report = self.state.run_tick(&self.shared.config);

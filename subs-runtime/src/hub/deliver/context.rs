@@ -12,7 +12,7 @@ pub(crate) struct TickContext<'a> {
     pub tick: u64,
     pub config: &'a Config,
     pub lanes: Lanes,
-    pub descriptors: &'static [Descriptor],
+    pub descriptors: &'a [Descriptor],
     pub log: &'a Log,
     /// This tick's part of the log.
     pub events: &'a TickEvents,

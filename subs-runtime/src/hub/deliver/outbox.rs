@@ -266,8 +266,11 @@ impl Outbox {
         self.skips_in_a_row += 1;
         // Ticks alone would blame a client for a burst of catch-up ticks; a clock alone, for a pause.
         if self.skips_in_a_row >= context.stall_ticks && self.shared.is_overdue() {
+            if self.shared.attachment.can_detach {
+                return self.shared.end_stalled_link();
+            }
             self.abandon_with(&[], &mut scratch.counters);
-            self.kick(Closed::by_server(CloseCode::STALLED, "too slow to keep up"));
+            self.kick(SessionShared::stalled());
         }
     }
 
@@ -294,7 +297,9 @@ impl Outbox {
             .saturating_add(context.config.max_backlog_bytes);
         let (mut frames, mut writer) = (FrameQueue::new(), FrameWriter::default());
         let owed = |outbox: &Self| outbox.pending.as_deref().map_or(0, PendingEvents::owed);
-        while self.behind && writer.end < budget && !self.shared.is_closing() {
+        let has_link =
+            |shared: &SessionShared| !shared.is_closing() && !shared.attachment.is_detached();
+        while self.behind && writer.end < budget && has_link(&self.shared) {
             let before = owed(self);
             writer.start_frame(context.tick);
             self.write_losses(&mut writer);

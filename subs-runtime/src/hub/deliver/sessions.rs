@@ -3,6 +3,7 @@
 //! It is laid out in columns, so that a usual tick reads a few dense ones and no [`Session`].
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::frame_counters::FrameCounters;
 use super::outbox::Outbox;
@@ -10,13 +11,11 @@ use super::row::Row;
 use crate::hub::world::{Sight, View};
 use crate::shared::SessionShared;
 use crate::stats::SessionStats;
-use crate::util::{ROW_LEN, RateLimit, bit, growth};
+use crate::util::{ROW_LEN, bit, growth};
 use crate::wire::{Closed, SessionId};
 
 pub(crate) struct Session {
     pub outbox: Outbox,
-    /// One for each type of command, once the session has sent any that is limited.
-    pub rates: Vec<RateLimit>,
     pub commands: u64,
     pub commands_dropped: u64,
 }
@@ -116,7 +115,15 @@ impl Sessions {
             commands_dropped: *commands_dropped,
             datagrams_refused: outbox.shared.datagrams_refused(),
             round_trip: outbox.shared.round_trip(),
+            is_detached: outbox.shared.attachment.is_detached(),
         })
+    }
+
+    /// The tick that a command's `seen` stands for, or the last that was sent if it claims more.
+    pub(crate) fn seen_tick(&self, id: SessionId, seen: u64) -> Option<u64> {
+        let shared = &self.get(id)?.outbox.shared;
+        let claimed = shared.welcome_tick.load(Relaxed).saturating_add(seen.checked_sub(1)?);
+        Some(claimed.min(self.sent[id.slot()].last_frame().max(shared.last_datagram_tick())?))
     }
 
     /// For each slot, what its session shares with its link, and the tick of its last frame.
@@ -151,8 +158,7 @@ impl Sessions {
         row.occupied |= bit(slot);
         self.sent[slot] = FrameCounters::default();
         let outbox = Outbox::new(shared);
-        self.by_slot[slot] =
-            Some(Session { outbox, rates: Vec::new(), commands: 0, commands_dropped: 0 });
+        self.by_slot[slot] = Some(Session { outbox, commands: 0, commands_dropped: 0 });
         self.len += 1;
     }
 

@@ -1,5 +1,7 @@
 //! Unreliable events: chosen under their budget, then put in datagrams or in the frame.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::context::TickContext;
 use super::frame::FrameWriter;
 use super::shard_counters::ShardCounters;
@@ -69,10 +71,10 @@ impl Selection {
         // What wrapped around comes first again, so that the chosen keep the order of emission.
         let wrapped = (start + count).saturating_sub(events.len());
         self.for_datagrams.clear();
-        let mut datagram_bytes = 0;
+        let (mut datagram_bytes, has_datagrams) = (0, shared.has_datagrams.load(Relaxed));
         for &event in events[..wrapped].iter().chain(&events[start..start + count - wrapped]) {
             let len = logged.len_of(event);
-            if shared.has_datagrams && len + DATAGRAM_OVERHEAD <= datagram_cap(context) {
+            if has_datagrams && len + DATAGRAM_OVERHEAD <= datagram_cap(context) {
                 self.for_datagrams.push(event);
                 datagram_bytes += len;
             } else {
@@ -82,7 +84,7 @@ impl Selection {
         }
         if !self.for_datagrams.is_empty() {
             counters.count_fresh(logged, &self.for_datagrams, datagram_bytes);
-            shared.publish_datagrams(|datagrams| {
+            shared.publish_datagrams(context.tick, |datagrams| {
                 let bytes = pack(context, &self.for_datagrams, datagrams);
                 counters.count(traffic, |traffic| {
                     traffic.snapshots_delivered += self.for_datagrams.len() as u64;

@@ -87,7 +87,7 @@ impl Span {
 }
 
 impl Batch {
-    /// Adds an event, or counts it as dropped.
+    /// Adds an event, or counts it as dropped. Tells whether it could be encoded.
     #[inline]
     pub(super) fn push<E: NetEvent>(
         &mut self,
@@ -96,7 +96,7 @@ impl Batch {
         event: &E,
         session: Option<SessionId>,
         max_bytes: usize,
-    ) {
+    ) -> bool {
         let (marks, is_reliable) = (self.marks(), E::DESCRIPTOR.delivery == Delivery::Reliable);
         // So that a flood of other events leaves room for them.
         let max_bytes = max_bytes + if is_reliable { max_bytes / 8 } else { 0 };
@@ -107,8 +107,12 @@ impl Batch {
             }
             Ok(record) if is_reliable => self.refuse(marks, record),
             Ok(_) => self.drop_event(marks, kind, DropCause::BufferFull),
-            Err(cause) => self.drop_event(marks, kind, cause),
+            Err(cause) => {
+                self.drop_event(marks, kind, cause);
+                return false;
+            }
         }
+        true
     }
 
     pub(super) fn is_empty(&self) -> bool {

@@ -98,6 +98,16 @@ impl<Events> Emitter<Events> {
             .write(|writes, max| writes.place(entity, Some(space), point.coordinates(), max));
     }
 
+    /// The same worker, for what is in no set.
+    pub(crate) fn untyped(&self) -> Emitter<()> {
+        Emitter { worker: Arc::clone(&self.worker), events: PhantomData }
+    }
+
+    /// Tells whether `event` could be encoded.
+    pub(super) fn push_to(&self, kind: usize, session: SessionId, event: &impl NetEvent) -> bool {
+        self.worker.push(kind, event, Some(session))
+    }
+
     #[inline]
     pub(crate) fn has_writes(&self) -> bool {
         self.worker.has_writes.load(Relaxed)
@@ -157,7 +167,7 @@ impl Worker {
     }
 
     #[inline]
-    fn push<E: NetEvent>(&self, kind: usize, event: &E, session: Option<SessionId>) {
-        lock(&self.batch).push(kind, self.tags[kind], event, session, self.max_bytes);
+    fn push<E: NetEvent>(&self, kind: usize, event: &E, session: Option<SessionId>) -> bool {
+        lock(&self.batch).push(kind, self.tags[kind], event, session, self.max_bytes)
     }
 }

@@ -2,8 +2,11 @@
 
 mod batch;
 mod emitter;
+mod request;
 mod writes;
 
 pub(crate) use batch::{Audience, Batch, Record, Span};
 pub use emitter::Emitter;
+pub use request::Request;
+pub(crate) use request::{Responder, answers_to};
 pub(crate) use writes::{Move, StateWrite, StateWrites, WorldWrites};

@@ -15,7 +15,7 @@ use crate::wire::{SessionId, fill_holes};
 const FETCH_AHEAD: usize = 64;
 
 pub(crate) struct Ingest<'a> {
-    pub descriptors: &'static [Descriptor],
+    pub descriptors: &'a [Descriptor],
     pub entities: &'a Entities,
     pub groups: &'a Groups,
     pub shows: &'a Shows,

@@ -4,6 +4,7 @@ use crate::codec::varint;
 use crate::config::{Config, ConfigError};
 use crate::schema::{Delivery, Descriptor, Route, wire_tags};
 use crate::wire::block::{COUNTED_HEADER_LEN, HEADER_LEN};
+use crate::wire::commands::MAX_REQUEST_ID_LEN;
 use crate::wire::message::NUMBERED_LEN;
 use crate::wire::record::{MAX_NET_ID, MAX_PARTS, PartHead};
 
@@ -110,7 +111,8 @@ fn largest(
     (messages.iter().zip(wire_tags(messages)))
         .filter(|(message, _)| chosen(message))
         .map(|(message, tag)| {
-            (message.name, message.max_size.saturating_add(varint::len(tag.into())))
+            let id = if message.is_request() { MAX_REQUEST_ID_LEN } else { 0 };
+            (message.name, message.max_size.saturating_add(varint::len(tag.into()) + id))
         })
         .max_by_key(|&(_, size)| size)
 }

@@ -37,7 +37,8 @@ pub(crate) struct TickState {
     /// What each worker emitted, in the order of workers.
     pub batches: Vec<Batch>,
     pub raw_states: RawStates,
-    descriptors: &'static [Descriptor],
+    /// Of the set of events, and then of the answers to each type of request.
+    descriptors: Box<[Descriptor]>,
     lanes: Lanes,
     log: Log,
     /// Room to put the net ids into one event.
@@ -56,7 +57,7 @@ pub(crate) struct TickState {
 impl TickState {
     pub(crate) fn new(
         config: &Config,
-        events: &'static [Descriptor],
+        events: &[Descriptor],
         tags: &[u32],
         commands: &[Descriptor],
         room: StateRoom,
@@ -79,7 +80,7 @@ impl TickState {
             further_views: FurtherViews::default(),
             batches: Vec::new(),
             raw_states: RawStates::default(),
-            descriptors: events,
+            descriptors: events.into(),
             lanes: Lanes::detect(config.simd),
             finished: Vec::new(),
             log: Log::new(config.log_ticks),
@@ -134,7 +135,7 @@ impl TickState {
         }
         let input = self.writes.states.cost() + self.batches.iter().map(Batch::cost).sum::<usize>();
         Ingest {
-            descriptors: self.descriptors,
+            descriptors: &self.descriptors,
             entities: &self.entities,
             groups: &self.groups,
             shows: &self.shows,
@@ -236,7 +237,7 @@ impl TickState {
             tick: self.tick,
             config,
             lanes: self.lanes,
-            descriptors: self.descriptors,
+            descriptors: &self.descriptors,
             log: &self.log,
             events: self.log.events_of(self.tick),
             routes: &self.routes,

@@ -9,11 +9,12 @@ use tungstenite::handshake::client::Response;
 use tungstenite::protocol::Role;
 use tungstenite::{ClientRequestBuilder, HandshakeError};
 
-use super::framing::{self, WebSocketLink};
+use super::framing;
 use super::head::{self, HeadError};
 use super::polled::Polled;
 use super::upgrade::SUBPROTOCOL;
 use crate::client::{Client, ClientBuilder, ConnectError};
+use crate::link::{Link, LinkReceiver, LinkSender};
 use crate::schema::EventSet;
 use crate::transport::{socket, target};
 
@@ -29,10 +30,17 @@ impl<Events: EventSet + 'static, Commands: EventSet + 'static> ClientBuilder<Eve
         self,
         url: &str,
     ) -> Result<Client<Events, Commands>, ConnectError> {
-        if target::parse(url, &SCHEMES)?.scheme() == "wss" {
+        let (url, buffer_bytes) = (target::parse(url, &SCHEMES)?, self.settings.link_buffer_bytes);
+        if url.scheme() == "wss" {
             return Err(target::invalid("wss:// needs TLS: use `connect_websocket_with`").into());
         }
-        self.connect_websocket_with(url, |stream| std::future::ready(Ok(stream))).await
+        self.connect_with(move || {
+            let url = url.clone();
+            async move {
+                open(socket::connect(target::address(&url), buffer_bytes).await?, url.into()).await
+            }
+        })
+        .await
     }
 
     /// Connects to a `ws://` or `wss://` URL, with the connection passed through `wrap`. For `wss`
@@ -41,7 +49,8 @@ impl<Events: EventSet + 'static, Commands: EventSet + 'static> ClientBuilder<Eve
     /// # Errors
     ///
     /// If `url` is of another kind, the server cannot be reached, `wrap` fails, or the handshake
-    /// fails.
+    /// fails; or if [`reconnect`](Self::reconnect) is on, which needs
+    /// [`connect_with`](Self::connect_with) and [`open`](crate::websocket::open).
     pub async fn connect_websocket_with<Wrapping, Stream>(
         self,
         url: &str,
@@ -53,15 +62,20 @@ impl<Events: EventSet + 'static, Commands: EventSet + 'static> ClientBuilder<Eve
     {
         let url = target::parse(url, &SCHEMES)?;
         let connecting = socket::connect(target::address(&url), self.settings.link_buffer_bytes);
-        self.connect_opening(async { open(wrap(connecting.await?).await?, url.into()).await }).await
+        self.connect_once(async { open(wrap(connecting.await?).await?, url.into()).await }).await
     }
 }
 
-/// Asks for `url` on `stream`.
-pub(super) async fn open(
+/// Asks for `url` on a `stream` that you have opened, and makes a link of it: for
+/// [`connect_with`](ClientBuilder::connect_with) over TLS.
+///
+/// # Errors
+///
+/// If `url` is malformed, the stream fails, or the server refuses the upgrade.
+pub async fn open(
     stream: impl AsyncRead + AsyncWrite + Send + 'static,
     url: String,
-) -> io::Result<WebSocketLink> {
+) -> io::Result<Link<impl LinkSender, impl LinkReceiver>> {
     let failure = |error| match error {
         HandshakeError::Failure(error) => framing::io_error(error),
         HandshakeError::Interrupted(_) => io::ErrorKind::UnexpectedEof.into(),

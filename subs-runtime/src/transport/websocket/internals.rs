@@ -4,7 +4,7 @@ use std::io;
 
 use tokio::io::{AsyncRead, AsyncWrite};
 
-use super::{client, server};
+use super::server;
 use crate::link::{Link, LinkReceiver, LinkSender};
 use crate::transport::origins::Origins;
 
@@ -14,12 +14,4 @@ pub async fn accept<S: AsyncRead + AsyncWrite + Send + 'static>(
     origins: Origins,
 ) -> io::Result<Link<impl LinkSender, impl LinkReceiver>> {
     server::accept(stream, origins).await
-}
-
-/// Asks for `url` on `stream`.
-pub async fn open<S: AsyncRead + AsyncWrite + Send + 'static>(
-    stream: S,
-    url: String,
-) -> io::Result<Link<impl LinkSender, impl LinkReceiver>> {
-    client::open(stream, url).await
 }

@@ -13,8 +13,9 @@ mod polled;
 mod server;
 mod upgrade;
 
+pub use client::open;
 #[cfg(feature = "__internals")]
-pub use internals::{accept, open};
+pub use internals::accept;
 pub use server::{link, listen, listen_with};
 pub use tungstenite::http;
 pub use upgrade::{Rejection, respond};

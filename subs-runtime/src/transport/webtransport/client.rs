@@ -35,8 +35,12 @@ impl<Events: EventSet + 'static, Commands: EventSet + 'static> ClientBuilder<Eve
         url: &str,
         trust: Trust,
     ) -> Result<Client<Events, Commands>, ConnectError> {
-        let opening = open(url, trust, self.settings.clone());
-        self.connect_opening(opening).await
+        let (url, settings) = (url.to_owned(), self.settings.clone());
+        self.connect_with(move || {
+            let (url, trust, settings) = (url.clone(), trust.clone(), settings.clone());
+            async move { open(&url, trust, settings).await }
+        })
+        .await
     }
 }
 

@@ -24,7 +24,7 @@ pub async fn connect_at<Events: EventSet + 'static, Commands: EventSet + 'static
 ) -> Result<Client<Events, Commands>, ConnectError> {
     let url = target::parse(url, &["https"])?;
     let opening = client::open_at(&url, servers, trust, builder.settings.clone());
-    builder.connect_opening(opening).await
+    builder.connect_once(opening).await
 }
 
 /// The server's and the client's end of a connection over loopback, for tests that need bare links.

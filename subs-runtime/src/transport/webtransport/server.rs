@@ -2,7 +2,6 @@
 
 use std::io;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 
 use socket2::SockRef;
 use tokio::net::{ToSocketAddrs, UdpSocket};
@@ -53,15 +52,19 @@ pub async fn listen_with<Auth: Send + 'static>(
         let EndpointGuard(endpoint) = &guard;
         let (hub, config) = (&acceptor.hub, &acceptor.hub.config);
         while let Some(incoming) = endpoint.accept().await {
-            let busy = hub.handshakes.unfinished.load(Relaxed) > config.max_handshakes / 2;
+            let by_address =
+                config.max_handshakes_per_address.min(config.max_connects_per_second_per_address);
+            let busy =
+                hub.handshakes.unfinished() > config.max_handshakes / 2 || by_address != usize::MAX;
             // A peer can keep QUIC open after a failed handshake, so connections have a limit too.
             if endpoint.open_connections() >= config.max_sessions + 4 * config.max_handshakes {
                 hub.count_failed_handshake(CloseCode::SERVER_BUSY);
                 incoming.refuse();
             } else if busy && !incoming.remote_address_validated() {
-                // A forged address cannot answer this, so it cannot use up the handshakes.
+                // A forged address cannot answer this, so it cannot use up the handshakes, or another's.
                 let _ = incoming.retry();
             } else {
+                let acceptor = acceptor.for_peer(incoming.remote_address());
                 let opening = accept(incoming, origins.clone(), config.max_datagram_bytes);
                 tokio::spawn(acceptor.serve_opening(opening));
             }

@@ -12,6 +12,7 @@ use wtransport::{Connection, RecvStream, SendStream};
 use crate::link::{DatagramSender, Link, LinkReceiver, LinkSender, RecvError};
 use crate::transport::stream::{StreamReceiver, StreamSender};
 use crate::wire::CloseCode;
+use crate::wire::commands::LATEST_COMMAND;
 use crate::wire::message::DATAGRAM;
 
 /// The most that HTTP/3 puts before a datagram.
@@ -55,7 +56,6 @@ impl Drop for Session {
     }
 }
 
-/// Datagrams go from the server to the client only.
 pub(super) enum Side {
     Server { max_datagram_bytes: usize },
     Client,
@@ -70,10 +70,10 @@ impl Session {
     }
 
     /// Passes over other kinds, which must not be taken for messages of the stream.
-    async fn next_datagram(&self) -> Option<Datagram> {
+    async fn next_datagram(&self, kind: u8) -> Option<Datagram> {
         loop {
             let datagram = self.0.receive_datagram().await.ok()?;
-            if datagram.first() == Some(&DATAGRAM) {
+            if datagram.first() == Some(&kind) {
                 return Some(datagram);
             }
             tokio::task::coop::consume_budget().await;
@@ -86,14 +86,14 @@ impl Session {
             Side::Server { max_datagram_bytes } => {
                 quic.max_datagram_size() >= Some(max_datagram_bytes + DATAGRAM_HEADER_BYTES)
             }
-            Side::Client => false,
+            Side::Client => quic.max_datagram_size().is_some(),
         };
         let session = Arc::new(self);
         let sender = Sender { stream: StreamSender::new(send), session: Arc::clone(&session) };
         let receiver = Receiver {
             stream: StreamReceiver::new(recv),
             session: Arc::clone(&session),
-            takes_datagrams: matches!(side, Side::Client),
+            datagram_kind: if matches!(side, Side::Client) { DATAGRAM } else { LATEST_COMMAND },
             lent: None,
         };
         Link::new(sender, receiver).with_datagrams(Datagrams { session, supported }).with_peer(peer)
@@ -126,7 +126,7 @@ impl LinkSender for Sender {
 pub(super) struct Receiver {
     stream: StreamReceiver<RecvStream>,
     session: Arc<Session>,
-    takes_datagrams: bool,
+    datagram_kind: u8,
     lent: Option<Datagram>,
 }
 
@@ -139,7 +139,7 @@ impl LinkReceiver for Receiver {
                 Err(RecvError::Io(_)) if self.session.timed_out() => std::future::pending().await,
                 Err(error) => Err(error),
             },
-            Some(datagram) = self.session.next_datagram(), if self.takes_datagrams => {
+            Some(datagram) = self.session.next_datagram(self.datagram_kind) => {
                 if datagram.len() > max_bytes {
                     return Err(RecvError::TooLarge);
                 }
