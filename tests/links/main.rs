@@ -14,7 +14,9 @@ mod game;
 mod idle_timeout;
 #[cfg(target_os = "linux")]
 mod kernel_buffers;
+mod partial_writes;
 mod slow;
+mod spikes;
 #[cfg(feature = "websocket")]
 mod upgrade;
 #[cfg(feature = "websocket")]

@@ -6,8 +6,10 @@
 //! server and to [`ClientBuilder::connect`](crate::ClientBuilder::connect) on the client.
 //! [`check_link`](crate::testing::check_link) tests it against the contract.
 
+mod demand;
 mod listener;
 mod traits;
 
+pub(crate) use demand::Demand;
 pub use listener::Listener;
 pub use traits::{DatagramSender, Link, LinkReceiver, LinkSender, NoDatagrams, RecvError};

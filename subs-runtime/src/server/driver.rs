@@ -15,33 +15,24 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep_until};
 
 use super::core::{Read, ServerCore, Write};
-use crate::link::{DatagramSender, Link, LinkReceiver, LinkSender, RecvError};
+use crate::link::{DatagramSender, Demand, Link, LinkReceiver, LinkSender, RecvError};
 use crate::shared::Port;
 use crate::util::lock;
-
-/// A buffer of over this many bytes is freed once it has been mostly empty for `SHRINK_AFTER`.
-const KEPT_BYTES: usize = 2 << 10;
-const SHRINK_AFTER: Duration = Duration::from_secs(10);
 
 /// One half of a link, and its message.
 struct Half<T> {
     link: T,
     message: Vec<u8>,
-    last_filled: Duration,
+    demand: Demand,
 }
 
 impl<T> Half<T> {
     fn new(link: T) -> Self {
-        Self { link, message: Vec::new(), last_filled: Duration::ZERO }
+        Self { link, message: Vec::new(), demand: Demand::new() }
     }
 
-    fn cleared(mut self, now: Duration) -> Self {
-        if self.message.capacity() <= KEPT_BYTES.max(2 * self.message.len()) {
-            self.last_filled = now;
-        } else if now > self.last_filled + SHRINK_AFTER {
-            self.message = Vec::new();
-        }
-        self.message.clear();
+    fn cleared(mut self) -> Self {
+        self.demand.recycle(&mut self.message);
         self
     }
 }
@@ -130,8 +121,7 @@ async fn drive<Auth>(
         }
         let signalled = &mut Context::from_waker(&signal_waker);
         let is_raised = signal.is_raised.load(Relaxed) && signal.is_raised.swap(false, AcqRel);
-        let now = origin.elapsed();
-        core.set_time(now);
+        core.set_time(origin.elapsed());
         if is_raised {
             core.poll_hub(signalled, |datagram| datagrams.try_send_unreliable(datagram));
         }
@@ -146,7 +136,7 @@ async fn drive<Auth>(
                 }
                 let Some((half, result)) = poll_some(writing.as_mut(), context) else { break };
                 core.written(result);
-                sender = Some(half.cleared(now));
+                sender = Some(half.cleared());
             }
             let mut has_read = false;
             while may_read {
@@ -161,7 +151,7 @@ async fn drive<Auth>(
                             Some(result) => core.receive(result.map(|()| &half.message[..])),
                             None => core.drained(),
                         }
-                        (receiver, has_read) = (Some(half.cleared(now)), true);
+                        (receiver, has_read) = (Some(half.cleared()), true);
                     }
                     None => may_read = false,
                 }

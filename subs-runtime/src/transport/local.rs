@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use tokio::sync::mpsc;
 
 use crate::client::{Client, ClientBuilder, ConnectError};
-use crate::link::{DatagramSender, Link, LinkReceiver, LinkSender, RecvError};
+use crate::link::{DatagramSender, Demand, Link, LinkReceiver, LinkSender, RecvError};
 use crate::schema::EventSet;
 use crate::shared::Acceptor;
 use crate::util::lock;
@@ -46,14 +46,42 @@ impl<Events: EventSet + 'static, Commands: EventSet + 'static> ClientBuilder<Eve
 }
 
 /// Buffers that have been received, for the sender to use again.
-#[derive(Clone, Default)]
-struct Spares(Arc<Mutex<Vec<Vec<u8>>>>);
+#[derive(Clone)]
+struct Spares(Arc<Mutex<Stack>>);
+
+struct Stack {
+    buffers: Vec<Vec<u8>>,
+    /// How many at the bottom have not been used in this period of `demand`.
+    unused: usize,
+    demand: Demand,
+}
 
 impl Spares {
+    fn new() -> Self {
+        Self(Arc::new(Mutex::new(Stack { buffers: Vec::new(), unused: 0, demand: Demand::new() })))
+    }
+
     fn copy_of(&self, bytes: &[u8]) -> Vec<u8> {
-        let mut buffer = lock(&self.0).pop().unwrap_or_default();
+        let mut buffer = {
+            let mut stack = lock(&self.0);
+            let buffer = stack.buffers.pop();
+            stack.unused = stack.unused.min(stack.buffers.len());
+            stack.demand.note(bytes.len());
+            buffer.unwrap_or_default()
+        };
         bytes.clone_into(&mut buffer);
         buffer
+    }
+
+    fn put_back(&self, mut buffer: Vec<u8>) {
+        let Stack { buffers, unused, demand } = &mut *lock(&self.0);
+        if demand.advance() {
+            buffers.drain(..*unused);
+            *unused = buffers.len();
+        }
+        buffer.clear();
+        demand.fit(&mut buffer);
+        buffers.push(buffer);
     }
 }
 
@@ -76,7 +104,7 @@ struct Receiver {
 }
 
 fn one_way() -> (Sender, Datagrams, Receiver) {
-    let spares = Spares::default();
+    let spares = Spares::new();
     let (message_queue, messages) = mpsc::channel(QUEUED_MESSAGES);
     let (datagram_queue, datagrams) = mpsc::channel(QUEUED_DATAGRAMS);
     (
@@ -124,7 +152,7 @@ impl LinkReceiver for Receiver {
         if next.len() > max_bytes {
             return Err(RecvError::TooLarge);
         }
-        lock(&self.spares.0).push(std::mem::replace(&mut self.lent, next));
+        self.spares.put_back(std::mem::replace(&mut self.lent, next));
         Ok(&self.lent)
     }
 

@@ -1,8 +1,11 @@
 //! The links that come with subs. Each public module is exported from the crate's root.
 
+mod halves;
 pub mod local;
 #[cfg(any(feature = "websocket", feature = "webtransport-no-provider"))]
 mod origins;
+mod outgoing;
+mod read_buffer;
 mod socket;
 mod stream;
 #[cfg(any(feature = "websocket", feature = "webtransport-no-provider"))]

@@ -1,16 +1,17 @@
 //! Messages over a byte stream: each has a 32-bit little-endian length before it.
 
+use std::future::poll_fn;
 use std::io;
+use std::task::{Context, Poll, ready};
 
-use bytes::{Buf, BytesMut};
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 
+use super::outgoing::Outgoing;
+use super::read_buffer::ReadBuffer;
 use crate::link::{LinkReceiver, LinkSender, RecvError};
 use crate::wire::CloseCode;
 
 const PREFIX_LEN: usize = size_of::<u32>();
-/// The buffer grows as bytes arrive, not as a prefix promises them.
-const READ_BYTES: std::ops::RangeInclusive<usize> = 512..=64 << 10;
 
 pub(super) struct StreamSender<W> {
     writer: W,
@@ -35,8 +36,8 @@ impl<W: AsyncWrite + Send + Unpin + 'static> LinkSender for StreamSender<W> {
         if std::mem::replace(&mut self.unusable, true) {
             return Err(io::ErrorKind::BrokenPipe.into());
         }
-        // One vectored write, with no copy.
-        self.writer.write_all_buf(&mut Buf::chain(&prefix[..], message)).await?;
+        let mut outgoing = Outgoing { header: &prefix, payload: message };
+        poll_fn(|context| outgoing.poll_write(&mut self.writer, context)).await?;
         self.writer.flush().await?;
         self.unusable = false;
         Ok(())
@@ -52,46 +53,50 @@ impl<W: AsyncWrite + Send + Unpin + 'static> LinkSender for StreamSender<W> {
 
 pub(super) struct StreamReceiver<R> {
     reader: R,
-    buffer: BytesMut,
-    /// The length, prefix included, of the message at the front of `buffer` that was last lent.
-    lent: usize,
+    buffer: ReadBuffer,
+    message_len: usize,
 }
 
 impl<R: AsyncRead + Unpin> StreamReceiver<R> {
     pub(super) fn new(reader: R) -> Self {
-        Self { reader, buffer: BytesMut::new(), lent: 0 }
+        Self { reader, buffer: ReadBuffer::new(Vec::new()), message_len: 0 }
     }
 
     /// Reads until [`message`](Self::message) has the next one. Cancelling it loses nothing.
-    pub(super) async fn fill(&mut self, max_bytes: usize) -> Result<(), RecvError> {
-        self.buffer.advance(std::mem::take(&mut self.lent));
+    pub(super) fn fill(&mut self, max_bytes: usize) -> impl Future<Output = Result<(), RecvError>> {
+        poll_fn(move |context| self.poll_fill(max_bytes, context))
+    }
+
+    fn poll_fill(
+        &mut self,
+        max_bytes: usize,
+        context: &mut Context<'_>,
+    ) -> Poll<Result<(), RecvError>> {
         loop {
-            let len =
-                self.buffer.first_chunk().map_or(0, |&prefix| u32::from_le_bytes(prefix) as usize);
+            let unread = self.buffer.unread();
+            let len = unread.first_chunk().map_or(0, |&prefix| u32::from_le_bytes(prefix) as usize);
             if len > max_bytes {
-                return Err(RecvError::TooLarge);
+                return Poll::Ready(Err(RecvError::TooLarge));
             }
-            let missing = (PREFIX_LEN + len).saturating_sub(self.buffer.len());
-            if missing == 0 {
-                self.lent = PREFIX_LEN + len;
-                return Ok(());
+            let wanted = len.saturating_add(PREFIX_LEN);
+            if unread.len() >= wanted {
+                self.buffer.take(wanted);
+                self.message_len = len;
+                return Poll::Ready(Ok(()));
             }
-            self.buffer.reserve(missing.clamp(*READ_BYTES.start(), *READ_BYTES.end()));
-            if self.reader.read_buf(&mut self.buffer).await? == 0 {
-                let cut_short = || {
-                    io::Error::new(io::ErrorKind::UnexpectedEof, "the link ended inside a message")
-                };
-                return Err(if self.buffer.is_empty() {
+            if ready!(self.buffer.poll_read(&mut self.reader, wanted, context))? == 0 {
+                return Poll::Ready(Err(if self.buffer.unread().is_empty() {
                     RecvError::Ended
                 } else {
-                    cut_short().into()
-                });
+                    io::Error::new(io::ErrorKind::UnexpectedEof, "the link ended inside a message")
+                        .into()
+                }));
             }
         }
     }
 
     pub(super) fn message(&self) -> &[u8] {
-        &self.buffer[PREFIX_LEN..self.lent]
+        self.buffer.last_taken(self.message_len)
     }
 }
 

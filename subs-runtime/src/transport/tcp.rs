@@ -5,8 +5,8 @@ use std::io;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpStream, ToSocketAddrs};
 
-use super::socket;
 use super::stream::{StreamReceiver, StreamSender};
+use super::{halves, socket};
 use crate::client::{Client, ClientBuilder, ConnectError};
 use crate::link::{Link, LinkReceiver, LinkSender, Listener};
 use crate::schema::EventSet;
@@ -63,7 +63,7 @@ pub fn tune<Auth>(stream: &TcpStream, acceptor: &Acceptor<Auth>) -> io::Result<(
 pub fn link<Stream: AsyncRead + AsyncWrite + Send + 'static>(
     stream: Stream,
 ) -> Link<impl LinkSender, impl LinkReceiver> {
-    let (reader, writer) = tokio::io::split(stream);
+    let (reader, writer) = halves::split(stream);
     Link::new(StreamSender::new(writer), StreamReceiver::new(reader))
 }
 

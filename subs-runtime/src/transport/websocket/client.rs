@@ -11,11 +11,10 @@ use tungstenite::{ClientRequestBuilder, HandshakeError};
 
 use super::framing::{self, WebSocketLink};
 use super::head::{self, HeadError};
-use super::polled::Polled;
 use super::upgrade::SUBPROTOCOL;
 use crate::client::{Client, ClientBuilder, ConnectError};
 use crate::schema::EventSet;
-use crate::transport::{socket, target};
+use crate::transport::{halves, socket, target};
 
 const SCHEMES: [&str; 2] = ["ws", "wss"];
 
@@ -58,10 +57,10 @@ impl<Events: EventSet + 'static, Commands: EventSet + 'static> ClientBuilder<Eve
 }
 
 /// Asks for `url` on `stream`.
-pub(super) async fn open(
-    stream: impl AsyncRead + AsyncWrite + Send + 'static,
+pub(super) async fn open<Stream: AsyncRead + AsyncWrite + Send + 'static>(
+    stream: Stream,
     url: String,
-) -> io::Result<WebSocketLink> {
+) -> io::Result<WebSocketLink<Stream>> {
     let failure = |error| match error {
         HandshakeError::Failure(error) => framing::io_error(error),
         HandshakeError::Interrupted(_) => io::ErrorKind::UnexpectedEof.into(),
@@ -74,17 +73,17 @@ pub(super) async fn open(
         Ok(_) => unreachable!("no response has been given yet"),
     };
 
-    let mut socket = Polled::new(stream);
+    let (mut reader, mut writer) = halves::split(stream);
     let exchange = handshake.get_mut().get_mut();
-    socket.stream.write_all(&exchange.request).await?;
-    socket.stream.flush().await?;
-    let head = head::read::<Response>(&mut socket.stream).await.map_err(|error| match error {
+    writer.write_all(&exchange.request).await?;
+    writer.flush().await?;
+    let head = head::read::<Response>(&mut reader).await.map_err(|error| match error {
         HeadError::Io(error) => error,
         malformed => io::Error::other(malformed),
     })?;
     exchange.response = head.bytes.into();
     handshake.handshake().map_err(failure)?;
-    Ok(framing::link(socket, head.tail, Role::Client))
+    Ok(framing::link((reader, writer), head.tail, Role::Client))
 }
 
 /// Stands in for the stream while tungstenite writes the request and checks the response, so

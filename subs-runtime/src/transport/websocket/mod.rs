@@ -7,9 +7,12 @@
 mod client;
 mod framing;
 mod head;
+mod header;
 #[cfg(feature = "__internals")]
 mod internals;
-mod polled;
+mod overhead;
+mod receiver;
+mod sender;
 mod server;
 mod upgrade;
 

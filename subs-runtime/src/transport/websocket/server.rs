@@ -12,12 +12,11 @@ use tungstenite::protocol::Role;
 
 use super::framing::{self, WebSocketLink};
 use super::head::{self, HeadError};
-use super::polled::Polled;
 use super::upgrade::{Rejection, respond};
 use crate::link::{Link, LinkReceiver, LinkSender, Listener};
 use crate::shared::Acceptor;
 use crate::transport::origins::Origins;
-use crate::transport::socket;
+use crate::transport::{halves, socket};
 
 /// How long a rejected client has to read its answer and hang up.
 const LINGER: Duration = Duration::from_secs(1);
@@ -64,16 +63,16 @@ where
 pub fn link<Stream: AsyncRead + AsyncWrite + Send + 'static>(
     upgraded: Stream,
 ) -> Link<impl LinkSender, impl LinkReceiver> {
-    framing::link(Polled::new(upgraded), Vec::new(), Role::Server)
+    framing::link(halves::split(upgraded), Vec::new(), Role::Server)
 }
 
 /// Answers the request that comes on `stream`.
-pub(super) async fn accept(
-    stream: impl AsyncRead + AsyncWrite + Send + 'static,
+pub(super) async fn accept<Stream: AsyncRead + AsyncWrite + Send + 'static>(
+    stream: Stream,
     origins: Origins,
-) -> io::Result<WebSocketLink> {
-    let mut socket = Polled::new(stream);
-    let stream = &mut socket.stream;
+) -> io::Result<WebSocketLink<Stream>> {
+    let (mut reader, mut writer) = halves::split(stream);
+    let stream = &mut tokio::io::join(&mut reader, &mut writer);
     let verdict = match head::read::<Request>(stream).await {
         Ok(head) => respond(&head.parsed, &origins).map(|response| (response, head.tail)),
         Err(HeadError::Malformed(problem)) => Err(Rejection::Malformed(problem)),
@@ -82,7 +81,7 @@ pub(super) async fn accept(
     match verdict {
         Ok((response, tail)) => {
             send(stream, &response, "").await?;
-            Ok(framing::link(socket, tail, Role::Server))
+            Ok(framing::link((reader, writer), tail, Role::Server))
         }
         Err(rejection) => {
             // The rejection is the cause, whether or not the client stays to hear it.
