@@ -132,8 +132,7 @@ impl<Events: EventSet, Commands: EventSet> Client<Events, Commands> {
         if incoming.is_err() {
             self.shared.update(|_| {});
         } else if was_full {
-            self.shared.writer.notify_one();
-            self.shared.reader.notify_one();
+            self.shared.wake_task();
         }
         incoming
     }
@@ -148,7 +147,7 @@ impl<Events: EventSet, Commands: EventSet> Client<Events, Commands> {
         Commands: Contains<C>,
     {
         self.shared.core().send(command)?;
-        self.shared.writer.notify_one();
+        self.shared.wake_task();
         Ok(())
     }
 

@@ -238,6 +238,15 @@ impl<Events: EventSet, Commands: EventSet> ClientCore<Events, Commands> {
         Some(&self.message)
     }
 
+    /// For a client that is open, whether `next_message` would give one.
+    #[cfg(feature = "tcp")]
+    pub(super) fn has_message(&self) -> bool {
+        self.hello.is_some()
+            || self.pings.has_message()
+            || self.owes_acknowledgement()
+            || !self.outbox.is_empty()
+    }
+
     fn owes_acknowledgement(&self) -> bool {
         self.is_ack_wanted && !self.inbox_is_full()
     }

@@ -1,38 +1,34 @@
 //! The task that runs a [`ClientCore`] on a link, so that frames are acknowledged and pings
 //! answered whether or not the game is looking.
 
+use std::future::poll_fn;
 use std::io;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::pin::{Pin, pin};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::task::{Poll, Waker};
 use std::time::Duration;
 
 use tokio::sync::Notify;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, Sleep, sleep};
 
 use super::ClientCore;
 use super::settings::Settings;
-use crate::link::{LinkReceiver, LinkSender, RecvError};
+use crate::link::{Demand, LinkReceiver, LinkSender, RecvError};
 use crate::schema::EventSet;
 use crate::util::lock;
 use crate::wire::{CloseCode, Closed};
 
 pub(super) struct Shared<Events, Commands> {
     core: Mutex<ClientCore<Events, Commands>>,
-    /// Each is notified when its one waiter may have something to do.
+    /// Notified when something may have come for the game.
     pub game: Notify,
-    pub writer: Notify,
-    pub reader: Notify,
-    deadline: Notify,
+    /// Set as the task starts. It is spawned by itself, so its waker never changes.
+    task: OnceLock<Waker>,
 }
 
 impl<Events: EventSet, Commands: EventSet> Shared<Events, Commands> {
     pub(super) fn new(core: ClientCore<Events, Commands>) -> Self {
-        Self {
-            core: Mutex::new(core),
-            game: Notify::new(),
-            writer: Notify::new(),
-            reader: Notify::new(),
-            deadline: Notify::new(),
-        }
+        Self { core: Mutex::new(core), game: Notify::new(), task: OnceLock::new() }
     }
 
     pub(super) fn core(&self) -> MutexGuard<'_, ClientCore<Events, Commands>> {
@@ -43,14 +39,25 @@ impl<Events: EventSet, Commands: EventSet> Shared<Events, Commands> {
     pub(super) fn update(&self, change: impl FnOnce(&mut ClientCore<Events, Commands>)) {
         let mut core = self.core();
         change(&mut core);
-        let closed = core.closed().is_some();
+        let has_work = core.closed().is_some() || core.has_message();
         drop(core);
         self.game.notify_one();
-        self.writer.notify_one();
-        if closed {
-            self.reader.notify_one();
-            self.deadline.notify_one();
+        if has_work {
+            self.wake_task();
         }
+    }
+
+    /// Call it when the core may have a message to send, or room for one, or has closed.
+    pub(super) fn wake_task(&self) {
+        self.task.get().inspect(|task| task.wake_by_ref());
+    }
+
+    /// For the task alone: it is [`wake_task`](Self::wake_task) that has it look again.
+    fn until<T>(
+        &self,
+        mut look: impl FnMut(&mut ClientCore<Events, Commands>) -> Option<T>,
+    ) -> impl Future<Output = T> {
+        poll_fn(move |_| look(&mut self.core()).map_or(Poll::Pending, Poll::Ready))
     }
 }
 
@@ -72,8 +79,9 @@ pub(super) fn drive<Events: EventSet + 'static, Commands: EventSet + 'static>(
     let guard = EndOnDrop(shared);
     async move {
         let shared = &*guard.0;
+        poll_fn(|context| Poll::Ready(shared.task.get_or_init(|| context.waker().clone()))).await;
         let deadline = async {
-            shared.deadline.notified().await;
+            shared.until(|core| core.closed().map(|_| ())).await;
             sleep(settings.close_timeout).await;
         };
         let writing = async {
@@ -97,22 +105,21 @@ async fn write<Events: EventSet, Commands: EventSet>(
     shared: &Shared<Events, Commands>,
     sender: &mut impl LinkSender,
 ) -> io::Result<()> {
-    let mut message = Vec::new();
+    let (mut message, mut demand) = (Vec::new(), Demand::new());
     loop {
-        message.clear();
-        let closed: Option<Closed> = {
-            let mut core = shared.core();
-            message.extend_from_slice(core.next_message().unwrap_or_default());
-            core.closed().cloned()
-        };
-        match closed {
-            _ if !message.is_empty() => sender.send(&message).await?,
-            Some(closed) => {
-                sender.close(closed.code, closed.wire_reason()).await;
-                return Ok(());
+        demand.recycle(&mut message);
+        let next = shared.until(|core| match core.next_message() {
+            Some(next) => {
+                message.extend_from_slice(next);
+                Some(None)
             }
-            None => shared.writer.notified().await,
+            None => core.closed().cloned().map(Some),
+        });
+        if let Some(closed) = next.await {
+            sender.close(closed.code, closed.wire_reason()).await;
+            return Ok(());
         }
+        sender.send(&message).await?;
     }
 }
 
@@ -123,6 +130,7 @@ async fn read<Events: EventSet, Commands: EventSet>(
     receiver: &mut impl LinkReceiver,
 ) {
     let origin = Instant::now();
+    let mut timer = pin!(sleep(settings.silence_limit));
     loop {
         let (max_bytes, is_welcomed) = {
             let core = shared.core();
@@ -132,23 +140,27 @@ async fn read<Events: EventSet, Commands: EventSet>(
             (core.wants_messages().then(|| core.max_message_bytes()), core.session().is_some())
         };
         let Some(max_bytes) = max_bytes else {
-            shared.reader.notified().await;
+            shared.until(|core| core.wants_messages().then_some(())).await;
             continue;
         };
-        // No pings come before the `WELCOME`, and the wait for that has its own limit.
-        let patience = if is_welcomed { settings.silence_limit } else { Duration::MAX };
-        match timeout(patience, receiver.recv(max_bytes)).await {
-            Ok(Ok(message)) => shared.update(|core| core.receive(message, origin.elapsed())),
-            Ok(Err(RecvError::TooLarge)) => shared.update(ClientCore::refuse_oversized),
-            Ok(Err(RecvError::Malformed(problem))) => {
+        let received = tokio::select! {
+            biased;
+            received = receiver.recv(max_bytes) => Some(received),
+            // No pings come before the `WELCOME`, and the wait for that has its own limit.
+            () = silence(timer.as_mut(), settings.silence_limit), if is_welcomed => None,
+        };
+        match received {
+            Some(Ok(message)) => shared.update(|core| core.receive(message, origin.elapsed())),
+            Some(Err(RecvError::TooLarge)) => shared.update(ClientCore::refuse_oversized),
+            Some(Err(RecvError::Malformed(problem))) => {
                 shared.update(|core| core.fail(CloseCode::PROTOCOL_ERROR, problem))
             }
-            Ok(Err(error @ RecvError::VersionMismatch)) => {
+            Some(Err(error @ RecvError::VersionMismatch)) => {
                 let closed = Closed::by_server(CloseCode::VERSION_MISMATCH, error);
                 return shared.update(|core| core.link_closed(closed));
             }
-            Ok(Err(error)) => return shared.update(|core| core.link_ended(&error.to_string())),
-            Err(_) => {
+            Some(Err(error)) => return shared.update(|core| core.link_ended(&error.to_string())),
+            None => {
                 shared.update(|core| core.fail(CloseCode::SILENT, "the server has gone silent"))
             }
         }
@@ -157,4 +169,17 @@ async fn read<Events: EventSet, Commands: EventSet>(
     // Lets the writer say its part before the end of the link can end the task.
     tokio::task::yield_now().await;
     receiver.drain().await;
+}
+
+/// Waits for `limit`, with a timer that ends no later. Moving that only when it has ended costs
+/// less than a new one for each message.
+async fn silence(mut timer: Pin<&mut Sleep>, limit: Duration) {
+    let start = Instant::now();
+    loop {
+        timer.as_mut().await;
+        match limit.saturating_sub(start.elapsed()) {
+            Duration::ZERO => return,
+            rest => timer.set(sleep(rest)),
+        }
+    }
 }

@@ -41,6 +41,11 @@ impl Pings {
         self.round_trip = Some(self.round_trip.map_or(sample, |known| (known * 3 + sample) / 4));
     }
 
+    #[cfg(feature = "tcp")]
+    pub(crate) fn has_message(&self) -> bool {
+        self.pong_due.is_some() || self.ping_due
+    }
+
     pub(crate) fn next_message(&mut self) -> Option<[u8; NUMBERED_LEN]> {
         if let Some(number) = self.pong_due.take() {
             return Some(message::numbered(PONG, number));
