@@ -46,6 +46,31 @@ async fn a_stream_of_frames_asks_about_five_times_a_second() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn streams_that_start_together_ask_by_turns() {
+    let mut hub = game(Config::default());
+    let mut peers = Vec::new();
+    for _ in 0..8 {
+        peers.push(join(&mut hub, 1).await);
+    }
+    sleep(ms(500)).await;
+    let mut asking = [0; 40];
+    for (number, asking) in (0..).zip(&mut asking) {
+        hub.emit(&Note(number));
+        hub.tick();
+        for peer in &mut peers {
+            if peer.take().await.iter().any(|message| message[0] == TICK) {
+                peer.acknowledge().await;
+                *asking += 1;
+            }
+        }
+        sleep(ms(25)).await;
+    }
+    assert_eq!(asking[0], 8);
+    assert!(asking[1..].iter().all(|&sessions| sessions <= 3), "{asking:?}");
+    assert!(asking.iter().sum::<u32>() >= 8 * 5, "{asking:?}");
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_client_of_version_1_0_is_asked_by_every_frame() {
     let mut hub = game(Config::default());
     let mut peer = join(&mut hub, 0).await;

@@ -90,10 +90,10 @@ impl<Auth> ServerCore<Auth> {
     /// Its time starts at zero.
     pub(super) fn new(port: Port<Auth>) -> Self {
         Self {
+            flow: Flow::new(port.session().slot()),
             port,
             now: Duration::ZERO,
             phase: Phase::Welcome,
-            flow: Flow::default(),
             verdict: Verdict::default(),
             has_slot_frame: false,
             is_read_to_end: false,

@@ -9,6 +9,9 @@ use crate::wire::{CloseCode, Closed};
 
 /// How often a stream of frames asks for an `ACK`, which costs the server about as much as a frame.
 const ACK_INTERVAL: Duration = Duration::from_millis(200);
+/// Sessions whose streams start in one tick ask by turns in this many groups, or all their `ACK`s
+/// would come at once, and delay that tick's frames.
+const ACK_GROUPS: u32 = 8;
 /// It also asks after this many bytes, so that a slow link shows its progress.
 const ACK_BYTES: u64 = 16 << 10;
 /// A client that acknowledges this much is not stalled. One that trickles less is.
@@ -49,6 +52,8 @@ pub(super) struct Flow {
     acknowledged: Total,
     asked_bytes: u64,
     last_asked: Duration,
+    /// How much sooner a new stream asks for the second time.
+    stagger: Duration,
     /// How long the last `ACK` took.
     ack_delay: Option<Duration>,
     /// When to ask by a message of its own, unless a frame has asked by then.
@@ -64,6 +69,10 @@ pub(super) struct Flow {
 }
 
 impl Flow {
+    pub(super) fn new(slot: usize) -> Self {
+        Self { stagger: ACK_INTERVAL / ACK_GROUPS * (slot as u32 % ACK_GROUPS), ..Self::default() }
+    }
+
     pub(super) fn verdict(&self) -> Verdict {
         let in_flight = self.asked_bytes.saturating_sub(self.acknowledged.bytes);
         let is_full = self.window.bytes().is_some_and(|window| in_flight >= window as u64);
@@ -101,7 +110,11 @@ impl Flow {
             || self.sent.bytes >= self.asked_bytes + ACK_BYTES
             || self.window.bytes().is_some();
         if asks {
+            let is_new = self.ack_delay.is_none() || now >= self.last_asked + 2 * ACK_INTERVAL;
             self.ask(now);
+            if is_new {
+                self.last_asked = now.saturating_sub(self.stagger);
+            }
         }
         // In a stream the timer then only ever moves later, which is cheap.
         if is_stream || !asks {
