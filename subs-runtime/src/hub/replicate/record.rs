@@ -12,9 +12,11 @@ use crate::wire::record::PartHead;
 /// Some of a record's states, by their positions in it.
 pub(super) type StateMask = u64;
 
+pub(super) type StateBytes = SmallVec<[u8; 16]>;
+
 pub(super) struct StoredState {
     /// Its fields, with their net ids.
-    pub bytes: SmallVec<[u8; 16]>,
+    pub bytes: StateBytes,
     /// The last tick in which it was set to other bytes, or unset.
     pub changed_at: u64,
     /// Its position in its set, and its tag.

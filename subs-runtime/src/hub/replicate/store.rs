@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::grid::Grid;
-use super::record::{Audience, Ownership, Record, StoredState};
+use super::record::{Audience, Ownership, Record, StateBytes, StoredState};
 use crate::hub::emit::{StateWrite, StateWrites};
 use crate::hub::log::{INLINE_LEN, TickEvents};
 use crate::hub::route::reach;
@@ -81,6 +81,8 @@ pub(crate) struct Store {
     /// Room to put one state together, and then all the updates, with their lengths.
     finished: Vec<u8>,
     update_lens: Vec<usize>,
+    /// The buffers of large states whose entities have ended, for those that take their place.
+    spare_bytes: Vec<StateBytes>,
 }
 
 impl Store {
@@ -104,6 +106,7 @@ impl Store {
             changed: Vec::new(),
             finished: Vec::new(),
             update_lens: Vec::new(),
+            spare_bytes: Vec::new(),
         }
     }
 
@@ -164,6 +167,9 @@ impl Store {
                     (tick, state.is_set, bytes.is_some());
                 let bytes = bytes.unwrap_or_default();
                 if state.bytes.len() != bytes.len() {
+                    if bytes.len() > state.bytes.capacity() && !state.bytes.spilled() {
+                        state.bytes = self.spare_bytes.pop().unwrap_or_default();
+                    }
                     state.bytes.resize(bytes.len(), 0);
                 }
                 state.bytes.copy_from_slice(bytes);
@@ -374,6 +380,7 @@ impl Store {
     pub(crate) fn shrink(&mut self) {
         (self.updates, self.update_parts, self.flagged) = Default::default();
         (self.changed, self.finished, self.update_lens) = Default::default();
+        self.spare_bytes = Vec::new();
     }
 
     pub(crate) fn end_tick(&mut self) {
@@ -383,6 +390,9 @@ impl Store {
                 for state in self.records[slot as usize].states.drain(..) {
                     if state.audience == Audience::Group {
                         self.groups.remove(&(slot, state.kind));
+                    }
+                    if state.bytes.spilled() {
+                        self.spare_bytes.push(state.bytes);
                     }
                 }
             }
