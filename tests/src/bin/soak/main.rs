@@ -92,7 +92,7 @@ fn run() -> Fallible<bool> {
     let mixed = server::run(options, true)?;
     println!("with them\n{mixed}");
 
-    let tick_ratio = mixed.median_tick().as_secs_f64() / calm.median_tick().as_secs_f64();
+    let tick_ratio = mixed.median_session_cost().div_duration_f64(calm.median_session_cost());
     let heap_ratio = mixed.heap_peaks[3] as f64 / mixed.heap_peaks[1] as f64;
     let checks: [(bool, String); 5] = [
         ([&calm, &mixed].into_iter().all(Run::lost_nothing), "healthy clients lost nothing".into()),
@@ -106,7 +106,9 @@ fn run() -> Fallible<bool> {
         ),
         (
             tick_ratio <= MAX_TICK_RATIO,
-            format!("median tick, with to without: {tick_ratio:.3} (at most {MAX_TICK_RATIO})"),
+            format!(
+                "tick's CPU for a session, with to without: {tick_ratio:.3} (at most {MAX_TICK_RATIO})"
+            ),
         ),
         (held <= allowance, format!("one stalled session: {held} bytes (at most {allowance})")),
     ];

@@ -5,6 +5,7 @@ use std::fmt;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+use cpu_time::ThreadTime;
 use subs_runtime::prelude::*;
 use subs_runtime::tcp;
 
@@ -24,6 +25,9 @@ pub(crate) struct Run {
     /// For each tick after the warm-up, sorted: `tick` alone, and with the inputs and the emitting.
     ticks: Vec<Duration>,
     loops: Vec<Duration>,
+    /// Likewise, the thread's CPU time in `tick`, over the sessions that there were. The clock would
+    /// count the time for which the clients have the cores.
+    session_costs: Vec<Duration>,
     /// The most heap in use in each quarter.
     pub heap_peaks: [usize; 4],
     healthy: u64,
@@ -41,8 +45,8 @@ pub(crate) struct Run {
 }
 
 impl Run {
-    pub(crate) fn median_tick(&self) -> Duration {
-        percentile(&self.ticks, 50)
+    pub(crate) fn median_session_cost(&self) -> Duration {
+        percentile(&self.session_costs, 50)
     }
 
     fn ended(&self, role: Role, code: CloseCode) -> u64 {
@@ -72,7 +76,11 @@ fn percentile(sorted: &[Duration], percent: usize) -> Duration {
 
 impl fmt::Display for Run {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (name, times) in [("tick", &self.ticks), ("inputs, emits and tick", &self.loops)] {
+        for (name, times) in [
+            ("the tick's CPU time for a session", &self.session_costs),
+            ("tick, by the clock", &self.ticks),
+            ("inputs, emits and tick, by the clock", &self.loops),
+        ] {
             let (median, tail) = (percentile(times, 50), percentile(times, 99));
             writeln!(out, "  {name}: median {median:.2?}, p99 {tail:.2?}, of {}", times.len())?;
         }
@@ -169,9 +177,10 @@ impl Game {
             let began = Instant::now();
             self.take_inputs();
             self.emit();
-            let tick_began = Instant::now();
+            let (tick_began, cpu) = (Instant::now(), ThreadTime::now());
             self.hub.tick();
             if quarter > 0 {
+                self.run.session_costs.push(cpu.elapsed() / self.sessions.len().max(1) as u32);
                 self.run.ticks.push(tick_began.elapsed());
                 self.run.loops.push(began.elapsed());
             }
@@ -222,6 +231,7 @@ pub(crate) fn run(options: Options, mixed: bool) -> Fallible<Run> {
     let ticks = usize::from(options.seconds) * usize::from(options.tick_rate);
     game.run.ticks.reserve(ticks);
     game.run.loops.reserve(ticks);
+    game.run.session_costs.reserve(ticks);
 
     let period = Duration::from_secs(1) / u32::from(options.tick_rate);
     let expected = (0..options.clients).filter(|&client| Role::of(client) == Role::Healthy).count();
@@ -248,5 +258,6 @@ pub(crate) fn run(options: Options, mixed: bool) -> Fallible<Run> {
     run.over_rate = game.hub.command_stats().iter().map(|stats| stats.over_rate).sum();
     run.ticks.sort();
     run.loops.sort();
+    run.session_costs.sort();
     Ok(run)
 }
