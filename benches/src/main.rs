@@ -12,7 +12,7 @@ mod workload;
 
 use anyhow::{Context, Result, ensure};
 use contenders::{Contender, Subs};
-use sections::{SECTIONS, Section};
+use sections::{SECTIONS, Section, end_to_end};
 use workload::{UNEVEN, UNIFORM, states::STATE_WORLDS};
 
 fn main() -> Result<()> {
@@ -21,6 +21,11 @@ fn main() -> Result<()> {
         && flag == "--profile"
     {
         return profile(world);
+    }
+    if let [flag, protocol, port, count] = &arguments[..]
+        && flag == end_to_end::clients::FLAG
+    {
+        return end_to_end::clients::run(protocol, port.parse()?, count.parse()?);
     }
     let write = arguments.extract_if(.., |argument| argument == "--write").count() > 0;
     ensure!(
@@ -49,7 +54,7 @@ fn section(name: &str) -> Result<&'static Section> {
     SECTIONS.iter().find(|section| section.0 == name).with_context(|| {
         let names: Vec<&str> = SECTIONS.iter().map(|section| section.0).collect();
         format!(
-            "no section {name:?}\nusage: [--write] [{}]...\n       --profile [state:]WORLD",
+            "no section {name:?}\nusage: [--write] [{}]...\n       --profile [state:]WORLD | end-to-end:SERVER",
             names.join(" | ")
         )
     })
@@ -57,6 +62,9 @@ fn section(name: &str) -> Result<&'static Section> {
 
 /// Runs the hub alone for three seconds, so that a profiler sees nothing else.
 fn profile(name: &str) -> Result<()> {
+    if let Some(server) = name.strip_prefix("end-to-end:") {
+        return end_to_end::profile(server);
+    }
     if let Some(name) = name.strip_prefix("state:") {
         let world = workload::named(name, &STATE_WORLDS)?;
         let mut hub = contenders::state::Subs::new(&world)?;

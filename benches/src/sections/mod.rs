@@ -2,7 +2,7 @@
 
 mod compile_time;
 mod encoding;
-mod end_to_end;
+pub mod end_to_end;
 mod fan_out;
 mod machine;
 mod parallel;
