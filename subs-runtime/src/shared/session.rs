@@ -173,6 +173,7 @@ impl SessionShared {
     }
 
     /// Ask this before `take_frame`, whose frame comes before those of the queue.
+    #[cfg(feature = "tcp")]
     #[inline]
     pub(crate) fn has_queued_frames(&self) -> bool {
         self.frame_slots.is_queued(self.session.slot())
