@@ -6,6 +6,7 @@ pub mod decoder;
 #[path = "../../tests/src/samples/mod.rs"]
 pub mod samples;
 pub mod server_frames;
+pub mod sessions;
 pub mod state_frames;
 pub mod states;
 

@@ -6,6 +6,7 @@ pub mod broadcast;
 pub mod conversions;
 pub mod event_set;
 pub mod game;
+pub mod request;
 pub mod route_near;
 pub mod route_to_group;
 pub mod route_to_known;

@@ -2,7 +2,7 @@
 
 mod compile_time;
 mod encoding;
-mod end_to_end;
+pub mod end_to_end;
 mod fan_out;
 mod machine;
 mod parallel;
@@ -26,4 +26,5 @@ pub const SECTIONS: &[Section] = &[
     ("encoding", encoding::run),
     ("compile-time", compile_time::run),
     ("end-to-end", end_to_end::run),
+    ("reattach", end_to_end::reattach::run),
 ];

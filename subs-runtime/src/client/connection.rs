@@ -169,8 +169,7 @@ impl<Events: EventSet, Commands: EventSet> Client<Events, Commands> {
         if incoming.is_err() {
             self.shared.update(|_| {});
         } else if was_full {
-            self.shared.writer.notify_one();
-            self.shared.reader.notify_one();
+            self.shared.wake_task();
         }
         incoming
     }
@@ -193,7 +192,7 @@ impl<Events: EventSet, Commands: EventSet> Client<Events, Commands> {
             core.send_datagrams(|datagram| datagrams.try_send_unreliable(datagram));
         }
         drop(core);
-        self.shared.writer.notify_one();
+        self.shared.wake_task();
         Ok(())
     }
 
@@ -209,8 +208,7 @@ impl<Events: EventSet, Commands: EventSet> Client<Events, Commands> {
         core.set_time(self.shared.origin.elapsed());
         let reply = core.request(request);
         drop(core);
-        self.shared.writer.notify_one();
-        self.shared.requests.notify_one();
+        self.shared.wake_task();
         reply
     }
 

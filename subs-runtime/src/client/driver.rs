@@ -1,16 +1,19 @@
 //! The task that runs a [`ClientCore`] on a link, so that frames are acknowledged and pings
 //! answered whether or not the game is looking.
 
+use std::future::poll_fn;
 use std::io;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::pin::{Pin, pin};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::task::{Poll, Waker};
 use std::time::Duration;
 
 use tokio::sync::Notify;
-use tokio::time::{Instant, sleep, sleep_until, timeout};
+use tokio::time::{Instant, Sleep, sleep, sleep_until, timeout};
 
 use super::ClientCore;
 use super::settings::Settings;
-use crate::link::{DatagramSender, Link, LinkReceiver, LinkSender, RecvError};
+use crate::link::{DatagramSender, Demand, Link, LinkReceiver, LinkSender, RecvError};
 use crate::schema::{Delivery, EventSet};
 use crate::util::lock;
 use crate::wire::{CloseCode, Closed};
@@ -21,19 +24,16 @@ pub(super) struct Shared<Events, Commands> {
     pub datagrams: Mutex<Option<Box<dyn DatagramSender>>>,
     /// The zero of the core's clock.
     pub origin: Instant,
-    /// Each is notified when its one waiter may have something to do.
+    /// Notified when something may have come for the game.
     pub game: Notify,
-    pub writer: Notify,
-    pub reader: Notify,
-    pub requests: Notify,
-    closed: Notify,
+    /// Set as the task starts. It is spawned by itself, so its waker never changes.
+    task: OnceLock<Waker>,
 }
 
 impl<Events: EventSet, Commands: EventSet> Shared<Events, Commands> {
     pub(super) fn new(core: ClientCore<Events, Commands>) -> Self {
-        let [game, writer, reader, requests, closed] = Default::default();
-        let (core, datagrams, origin) = (Mutex::new(core), Mutex::default(), Instant::now());
-        Self { core, datagrams, origin, game, writer, reader, requests, closed }
+        let (datagrams, game, task) = Default::default();
+        Self { core: Mutex::new(core), datagrams, origin: Instant::now(), game, task }
     }
 
     pub(super) fn core(&self) -> MutexGuard<'_, ClientCore<Events, Commands>> {
@@ -44,14 +44,29 @@ impl<Events: EventSet, Commands: EventSet> Shared<Events, Commands> {
     pub(super) fn update(&self, change: impl FnOnce(&mut ClientCore<Events, Commands>)) {
         let mut core = self.core();
         change(&mut core);
-        let closed = core.closed().is_some();
+        let has_work = core.closed().is_some() || core.has_message();
         drop(core);
         self.game.notify_one();
-        self.writer.notify_one();
-        if closed {
-            self.reader.notify_one();
-            self.closed.notify_one();
+        if has_work {
+            self.wake_task();
         }
+    }
+
+    /// Call it when the core may have a message to send, or room for one, or has closed.
+    pub(super) fn wake_task(&self) {
+        self.task.get().inspect(|task| task.wake_by_ref());
+    }
+
+    /// For the task alone: it is [`wake_task`](Self::wake_task) that has it look again.
+    fn until<T>(
+        &self,
+        mut look: impl FnMut(&mut ClientCore<Events, Commands>) -> Option<T>,
+    ) -> impl Future<Output = T> {
+        poll_fn(move |_| look(&mut self.core()).map_or(Poll::Pending, Poll::Ready))
+    }
+
+    fn until_closed(&self) -> impl Future<Output = ()> {
+        self.until(|core| core.closed().map(|_| ()))
     }
 
     /// As `update`, for the end of a link, from which the wait for the next is counted.
@@ -92,6 +107,7 @@ where
     let guard = EndOnDrop(shared);
     async move {
         let shared = &*guard.0;
+        poll_fn(|context| Poll::Ready(shared.task.get_or_init(|| context.waker().clone()))).await;
         let links = async {
             let mut next = Some(link);
             while let Some(link) = next {
@@ -126,7 +142,7 @@ where
         };
         let opened = tokio::select! {
             biased;
-            () = shared.closed.notified() => return None,
+            () = shared.until_closed() => return None,
             opened = attempt => opened,
         };
         match opened {
@@ -144,11 +160,8 @@ async fn time_out_requests<Events: EventSet, Commands: EventSet>(
 ) {
     loop {
         // Every request has the same timeout, so a new one is never due before the others.
-        let due = shared.core().next_request_deadline();
-        match due.and_then(|due| shared.origin.checked_add(due)) {
-            Some(due) => sleep_until(due).await,
-            None => shared.requests.notified().await,
-        }
+        let due = shared.until(|core| shared.origin.checked_add(core.next_request_deadline()?));
+        sleep_until(due.await).await;
         shared.core().set_time(shared.origin.elapsed());
     }
 }
@@ -165,7 +178,7 @@ async fn run<Events: EventSet, Commands: EventSet>(
         *lock(&shared.datagrams) = Some(Box::new(datagrams));
     }
     let deadline = async {
-        shared.closed.notified().await;
+        shared.until_closed().await;
         sleep(settings.close_timeout).await;
     };
     let writing = async {
@@ -188,22 +201,21 @@ async fn write<Events: EventSet, Commands: EventSet>(
     shared: &Shared<Events, Commands>,
     sender: &mut impl LinkSender,
 ) -> io::Result<()> {
-    let mut message = Vec::new();
+    let (mut message, mut demand) = (Vec::new(), Demand::new());
     loop {
-        message.clear();
-        let closed: Option<Closed> = {
-            let mut core = shared.core();
-            message.extend_from_slice(core.next_message().unwrap_or_default());
-            core.closed().cloned()
-        };
-        match closed {
-            _ if !message.is_empty() => sender.send(&message).await?,
-            Some(closed) => {
-                sender.close(closed.code, closed.wire_reason()).await;
-                return Ok(());
+        demand.recycle(&mut message);
+        let next = shared.until(|core| match core.next_message() {
+            Some(next) => {
+                message.extend_from_slice(next);
+                Some(None)
             }
-            None => shared.writer.notified().await,
+            None => core.closed().cloned().map(Some),
+        });
+        if let Some(closed) = next.await {
+            sender.close(closed.code, closed.wire_reason()).await;
+            return Ok(());
         }
+        sender.send(&message).await?;
     }
 }
 
@@ -213,9 +225,10 @@ async fn read<Events: EventSet, Commands: EventSet>(
     settings: &Settings,
     receiver: &mut impl LinkReceiver,
 ) {
-    // The wait for a `WELCOME` has its limit in `connect`.
+    // No pings come before the answer, and the wait for a `WELCOME` has its limit in `connect`.
     let is_return = shared.core().session().is_some();
-    let for_answer = if is_return { settings.handshake_timeout } else { Duration::MAX };
+    let mut for_answer = pin!(sleep(settings.handshake_timeout));
+    let mut timer = pin!(sleep(settings.silence_limit));
     loop {
         let (max_bytes, is_attached) = {
             let core = shared.core();
@@ -227,22 +240,29 @@ async fn read<Events: EventSet, Commands: EventSet>(
             (core.wants_messages().then(|| core.max_message_bytes()), core.is_attached())
         };
         let Some(max_bytes) = max_bytes else {
-            shared.reader.notified().await;
+            shared.until(|core| core.wants_messages().then_some(())).await;
             continue;
         };
-        let patience = if is_attached { settings.silence_limit } else { for_answer };
-        match timeout(patience, receiver.recv(max_bytes)).await {
-            Ok(Ok(message)) => shared.update(|core| core.receive(message, shared.origin.elapsed())),
-            Ok(Err(RecvError::TooLarge)) => shared.update(ClientCore::refuse_oversized),
-            Ok(Err(RecvError::Malformed(problem))) => {
+        let received = tokio::select! {
+            biased;
+            received = receiver.recv(max_bytes) => Some(received),
+            () = &mut for_answer, if is_return && !is_attached => None,
+            () = silence(timer.as_mut(), settings.silence_limit), if is_attached => None,
+        };
+        match received {
+            Some(Ok(message)) => {
+                shared.update(|core| core.receive(message, shared.origin.elapsed()))
+            }
+            Some(Err(RecvError::TooLarge)) => shared.update(ClientCore::refuse_oversized),
+            Some(Err(RecvError::Malformed(problem))) => {
                 shared.update(|core| core.fail(CloseCode::PROTOCOL_ERROR, problem))
             }
-            Ok(Err(error @ RecvError::VersionMismatch)) => {
+            Some(Err(error @ RecvError::VersionMismatch)) => {
                 let closed = Closed::by_server(CloseCode::VERSION_MISMATCH, error);
                 return shared.update(|core| core.link_closed(closed));
             }
-            Ok(Err(error)) => return shared.end_link(|core| core.link_ended(&error.to_string())),
-            Err(_) => {
+            Some(Err(error)) => return shared.end_link(|core| core.link_ended(&error.to_string())),
+            None => {
                 shared.end_link(|core| core.fail(CloseCode::SILENT, "the server has gone silent"))
             }
         }
@@ -251,4 +271,17 @@ async fn read<Events: EventSet, Commands: EventSet>(
     // Lets the writer say its part before the end of the link can end the task.
     tokio::task::yield_now().await;
     receiver.drain().await;
+}
+
+/// Waits for `limit`, with a timer that ends no later. Moving that only when it has ended costs
+/// less than a new one for each message.
+async fn silence(mut timer: Pin<&mut Sleep>, limit: Duration) {
+    let start = Instant::now();
+    loop {
+        timer.as_mut().await;
+        match limit.saturating_sub(start.elapsed()) {
+            Duration::ZERO => return,
+            rest => timer.set(sleep(rest)),
+        }
+    }
 }

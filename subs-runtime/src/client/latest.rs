@@ -27,6 +27,12 @@ enum Progress {
     Done,
 }
 
+impl Latest {
+    fn is_due(&self) -> bool {
+        matches!(self.progress, Progress::Unsent | Progress::ToRepeat)
+    }
+}
+
 impl LatestCommands {
     /// Replaces the one of its type, and tells whether it fits `max_len`.
     pub(super) fn set(&mut self, index: usize, command: &[u8], seen: u64, max_len: usize) -> bool {
@@ -50,11 +56,16 @@ impl LatestCommands {
         }
     }
 
+    #[cfg(feature = "tcp")]
+    pub(super) fn has_message(&self) -> bool {
+        self.by_type.iter().any(Latest::is_due)
+    }
+
     /// Tells whether there was one.
     pub(super) fn write_next(&mut self, out: &mut Vec<u8>) -> bool {
-        let is_due =
-            |latest: &&mut Latest| matches!(latest.progress, Progress::Unsent | Progress::ToRepeat);
-        let Some(latest) = self.by_type.iter_mut().find(is_due) else { return false };
+        let Some(latest) = self.by_type.iter_mut().find(|latest| latest.is_due()) else {
+            return false;
+        };
         latest.progress = Progress::Done;
         out.extend_from_slice(&latest.message);
         true

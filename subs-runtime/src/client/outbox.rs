@@ -102,6 +102,12 @@ impl Outbox {
         Ok(())
     }
 
+    #[cfg(feature = "tcp")]
+    pub(super) fn is_empty(&self) -> bool {
+        let is_replaying = self.kept.as_ref().is_some_and(Replay::is_replaying);
+        self.waiting.is_empty() && !is_replaying && !self.latest.has_message()
+    }
+
     /// Writes the next message of commands, and tells whether one was due.
     pub(super) fn write_next(
         &mut self,

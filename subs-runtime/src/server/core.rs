@@ -105,10 +105,10 @@ impl<Auth> ServerCore<Auth> {
     /// Its time starts at zero. With an `entry`, the session can reattach.
     pub(super) fn new(port: Port<Auth>, entry: Option<Arc<ReturnEntry>>) -> Self {
         Self {
+            flow: Flow::new(port.session().slot(), 0),
             port,
             now: Duration::ZERO,
             phase: Phase::Welcome,
-            flow: Flow::default(),
             verdict: Verdict::default(),
             has_slot_frame: false,
             is_read_to_end: false,
@@ -283,7 +283,7 @@ impl<Auth> ServerCore<Auth> {
         self.liveness.reattach(&self.port.hub.config, now);
         self.port.shared.set_event_room(None);
         (self.now, self.due, self.phase, self.flow) =
-            (now, now, Phase::Reattached, Flow::after(frames));
+            (now, now, Phase::Reattached, Flow::new(self.port.session().slot(), frames));
         (self.ending, self.is_detached, self.is_read_to_end) = (None, false, false);
         self.verdict = Verdict { is_held: true, ..Verdict::default() };
         // The last one may have been lost.

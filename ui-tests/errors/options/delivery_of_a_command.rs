@@ -2,7 +2,7 @@ use subs_runtime::prelude::*;
 
 #[derive(NetEvent)]
 #[route_to_server]
-#[net(unreliable)]
+#[net(reliable)]
 struct Jump;
 
 fn main() {}

@@ -10,8 +10,9 @@ fn mistakes_give_the_recorded_errors() {
 }
 
 #[test]
-fn each_misuse_of_state_gives_one_error() {
-    for entry in std::fs::read_dir("errors/states").unwrap() {
+fn each_misuse_of_a_state_or_a_request_gives_one_error() {
+    let folders = ["errors/states", "errors/requests"];
+    for entry in folders.into_iter().flat_map(|folder| std::fs::read_dir(folder).unwrap()) {
         let path = entry.unwrap().path();
         if path.extension().unwrap() == "stderr" {
             let text = std::fs::read_to_string(&path).unwrap();

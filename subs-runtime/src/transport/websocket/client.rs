@@ -11,12 +11,11 @@ use tungstenite::{ClientRequestBuilder, HandshakeError};
 
 use super::framing;
 use super::head::{self, HeadError};
-use super::polled::Polled;
 use super::upgrade::SUBPROTOCOL;
 use crate::client::{Client, ClientBuilder, ConnectError};
 use crate::link::{Link, LinkReceiver, LinkSender};
 use crate::schema::EventSet;
-use crate::transport::{socket, target};
+use crate::transport::{halves, socket, target};
 
 const SCHEMES: [&str; 2] = ["ws", "wss"];
 
@@ -72,8 +71,8 @@ impl<Events: EventSet + 'static, Commands: EventSet + 'static> ClientBuilder<Eve
 /// # Errors
 ///
 /// If `url` is malformed, the stream fails, or the server refuses the upgrade.
-pub async fn open(
-    stream: impl AsyncRead + AsyncWrite + Send + 'static,
+pub async fn open<Stream: AsyncRead + AsyncWrite + Send + 'static>(
+    stream: Stream,
     url: String,
 ) -> io::Result<Link<impl LinkSender, impl LinkReceiver>> {
     let failure = |error| match error {
@@ -88,17 +87,17 @@ pub async fn open(
         Ok(_) => unreachable!("no response has been given yet"),
     };
 
-    let mut socket = Polled::new(stream);
+    let (mut reader, mut writer) = halves::split(stream);
     let exchange = handshake.get_mut().get_mut();
-    socket.stream.write_all(&exchange.request).await?;
-    socket.stream.flush().await?;
-    let head = head::read::<Response>(&mut socket.stream).await.map_err(|error| match error {
+    writer.write_all(&exchange.request).await?;
+    writer.flush().await?;
+    let head = head::read::<Response>(&mut reader).await.map_err(|error| match error {
         HeadError::Io(error) => error,
         malformed => io::Error::other(malformed),
     })?;
     exchange.response = head.bytes.into();
     handshake.handshake().map_err(failure)?;
-    Ok(framing::link(socket, head.tail, Role::Client))
+    Ok(framing::link((reader, writer), head.tail, Role::Client))
 }
 
 /// Stands in for the stream while tungstenite writes the request and checks the response, so
