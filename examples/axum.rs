@@ -54,11 +54,12 @@ async fn play(
         Ok(response) => response,
         Err(rejection) => return rejection.response().into_response(),
     };
-    // The upgrade happens once the response is out, and counts as part of the handshake.
-    tokio::spawn(acceptor.serve_opening(async move {
+    // The upgrade happens once the response is out, and counts as part of the handshake. Behind
+    // a proxy, take `peer` from a header that the proxy sets.
+    tokio::spawn(acceptor.for_peer(peer).serve_opening(async move {
         let upgraded = hyper::upgrade::on(request).await;
         let stream = TokioIo::new(upgraded.map_err(io::Error::other)?);
-        Ok(websocket::link(stream).with_peer(peer))
+        Ok(websocket::link(stream))
     }));
     response.map(|()| Body::empty())
 }

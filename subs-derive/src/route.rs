@@ -209,6 +209,9 @@ impl Route {
             Kind::Broadcast => {
                 format!("`{name}` names no field; its one option is `except = field`")
             }
+            Kind::Server if expr.to_token_stream().to_string() == "reply" => {
+                "`reply` takes a value, as in `reply = Receipt`".to_owned()
+            }
             Kind::Server => format!(
                 "`{name}` names no field; its options are `per_second = n` and `reply = SomeType`"
             ),
