@@ -183,7 +183,7 @@ settings! {
 
 impl Config {
     /// Whether a large tick routes and assembles its frames on rayon's current pool. The bytes
-    /// are the same. Default: `false`.
+    /// are the same. Each stage then allocates one small job for each thread. Default: `false`.
     #[cfg(feature = "rayon")]
     #[must_use]
     pub fn parallel(mut self, parallel: bool) -> Self {

@@ -31,14 +31,18 @@ struct Contents {
     in_arena: u64,
     /// The slots that have a waker.
     asleep: u64,
-    arena: Option<Arc<Vec<u8>>>,
+    arena: Option<Arc<Arenas>>,
     extents: [Extent; ROW_LEN],
     wakers: [Option<Waker>; ROW_LEN],
     /// For a frame that its link has not taken by the next tick.
     frames: [Vec<u8>; ROW_LEN],
 }
 
-/// Where a frame lies in an arena: 40 bits of start, and the 24 of a frame's length.
+/// The buffers in which a tick's frames lie: one for each thread that wrote some.
+pub(crate) type Arenas = Vec<Vec<u8>>;
+
+/// Where a frame lies in the arenas, taken end to end: 40 bits of start, and the 24 of a frame's
+/// length.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Extent(u64);
 
@@ -54,8 +58,17 @@ impl Extent {
     }
 
     #[inline]
-    fn of(self, arena: &[u8]) -> &[u8] {
-        &arena[(self.0 >> 24) as usize..][..self.len()]
+    pub(crate) fn after(self, bytes: usize) -> Self {
+        Self(self.0 + ((bytes as u64) << 24))
+    }
+
+    #[inline]
+    fn of(self, mut arenas: &[Vec<u8>]) -> &[u8] {
+        let mut start = (self.0 >> 24) as usize;
+        while start >= arenas[0].len() {
+            (start, arenas) = (start - arenas[0].len(), &arenas[1..]);
+        }
+        &arenas[0][start..][..self.len()]
     }
 }
 
@@ -129,7 +142,7 @@ impl FrameSlots {
     /// Gives a frame to each slot in `mask`, all of which were ready, and collects their `wakers`.
     pub(crate) fn publish(
         &self,
-        arena: &Arc<Vec<u8>>,
+        arena: &Arc<Arenas>,
         mask: u64,
         extent_of: impl Fn(usize) -> Extent,
         wakers: &mut Vec<Waker>,

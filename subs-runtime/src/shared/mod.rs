@@ -25,7 +25,7 @@ pub use acceptor::Acceptor;
 pub use admission::{Applicant, Refusal};
 pub(crate) use datagrams::Datagrams;
 pub(crate) use frame_queue::{FrameQueue, QueuedFrames};
-pub(crate) use frame_slots::{Extent, FrameSlots};
+pub(crate) use frame_slots::{Arenas, Extent, FrameSlots};
 pub(crate) use hub::HubShared;
 pub(crate) use input_queue::{InputQueue, LinkEvent};
 pub(crate) use peer::Peer;

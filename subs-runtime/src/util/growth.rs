@@ -28,3 +28,11 @@ fn fill<T: Clone + Default>(buffer: &mut Vec<T>, len: usize) {
     reserve(buffer, len);
     buffer.resize(buffer.capacity(), T::default());
 }
+
+/// An empty vector with the room of `buffer`, for items of the same size and alignment. It lets a
+/// buffer of borrows last from tick to tick.
+pub(crate) fn recycle<T, U>(mut buffer: Vec<T>) -> Vec<U> {
+    const { assert!(size_of::<T>() == size_of::<U>() && align_of::<T>() == align_of::<U>()) };
+    buffer.clear();
+    buffer.into_iter().map(|_| unreachable!("it is empty")).collect()
+}

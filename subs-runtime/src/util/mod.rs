@@ -6,6 +6,7 @@ mod lock;
 mod mask;
 mod rate;
 pub(crate) mod simd;
+pub(crate) mod threads;
 mod waker;
 
 pub(crate) use lock::lock;

@@ -4,6 +4,7 @@ use crate::config::Config;
 use crate::hub::log::{Log, TickEvents};
 use crate::hub::replicate::{RawStates, Replication};
 use crate::hub::route::Routes;
+use crate::hub::world::View;
 use crate::schema::Descriptor;
 use crate::util::simd::Lanes;
 
@@ -16,6 +17,8 @@ pub(crate) struct TickContext<'a> {
     pub log: &'a Log,
     /// This tick's part of the log.
     pub events: &'a TickEvents,
+    /// By slot.
+    pub views: &'a [View],
     pub routes: &'a Routes,
     pub raw_states: &'a RawStates,
     /// `None` if the set has no states.

@@ -1,10 +1,12 @@
 //! Gives sessions their turns, by the fast path where it can.
 
+use std::ops::Range;
+
 use super::context::TickContext;
 use super::fast_frames::FastFrames;
 use super::row::Row;
 use super::scratch::Scratch;
-use super::sessions::{Slots, Visited};
+use super::sessions::Visit;
 use crate::hub::replicate::{RawState, StateTurn};
 use crate::hub::route::MergeSpace;
 use crate::hub::world::Sight;
@@ -12,7 +14,6 @@ use crate::util::{ROW_LEN, bit, set_bits};
 
 #[derive(Default)]
 pub(super) struct Dispatcher {
-    pub rows: Vec<RowPlan>,
     pub merge_space: MergeSpace,
     pub scratch: Scratch,
 }
@@ -24,12 +25,12 @@ pub(super) struct RowPlan {
     /// They can take a frame, and get this tick's events and nothing else, so their sessions need
     /// not be looked at.
     pub fast: u64,
-    /// They have had no turn yet, and need one even if they see nothing.
-    due: u64,
+    /// They need a turn even if they see nothing, and get none with a cell.
+    pub due: u64,
 }
 
 impl RowPlan {
-    fn new(context: &TickContext<'_>, row: &Row, first_slot: usize) -> Self {
+    pub(super) fn new(context: &TickContext<'_>, row: &Row, first_slot: usize) -> Self {
         let (ready, limited) =
             row.frame_slots.as_ref().map_or((0, 0), |slots| (slots.ready(), slots.limited()));
         let special = row.needs_visit | context.raw_states.needing_attention(first_slot);
@@ -39,52 +40,46 @@ impl RowPlan {
 }
 
 impl Dispatcher {
-    pub(super) fn start(&mut self, context: &TickContext<'_>, slots: &Slots<'_>) {
-        self.scratch.counters.reset(context.descriptors.len());
-        self.scratch.arena.start_tick(slots.rows.len());
-        self.rows.clear();
-        let rows = slots.rows.iter().zip((slots.first..).step_by(ROW_LEN));
-        self.rows.extend(rows.map(|(row, first_slot)| RowPlan::new(context, row, first_slot)));
-    }
-
-    /// Gives a turn to each session, which is named by its position and has seen some events.
+    /// Gives a turn to each session, which is named by its slot and has seen some events.
     #[inline(never)]
     pub(super) fn dispatch<'a>(
         &mut self,
         context: &TickContext<'_>,
-        slots: &mut Slots<'_>,
+        plans: &[RowPlan],
+        slots: &mut dyn Visit,
         sessions: impl Iterator<Item = (usize, &'a [u32])>,
     ) {
-        let Self { rows, merge_space, scratch } = self;
+        let Self { merge_space, scratch } = self;
         context.lanes.run(
             #[inline(always)]
             |wide| {
-                let (fast, routes, first) = (FastFrames::new(context), context.routes, slots.first);
-                for (index, seen) in sessions {
-                    let heard = routes.heard(first + index, seen, merge_space);
-                    let row = &mut rows[index / ROW_LEN];
-                    row.due &= !bit(index);
-                    if row.fast & bit(index) == 0 || !fast.try_send(wide, index, heard, scratch) {
-                        let raw = context.raw_states.of(first + index);
-                        visit(context, slots.visited(index), heard, raw, None, scratch);
+                let (fast, routes) = (FastFrames::new(context), context.routes);
+                for (slot, seen) in sessions {
+                    let heard = routes.heard(slot, seen, merge_space);
+                    let is_fast = plans[slot / ROW_LEN].fast & bit(slot) != 0;
+                    if !(is_fast && fast.try_send(wide, slot, heard, scratch)) {
+                        let raw = context.raw_states.of(slot);
+                        visit(context, slots, slot, heard, raw, None, scratch);
                     }
                 }
             },
         );
     }
 
-    /// Gives a turn to those that are due one and had no events nearby.
-    pub(super) fn dispatch_rest(&mut self, context: &TickContext<'_>, slots: &mut Slots<'_>) {
-        let views = slots.views;
-        for row in 0..self.rows.len() {
-            let due = self.rows[row].due;
-            if due != 0 {
-                let sessions = set_bits(due).map(|slot| row * ROW_LEN + slot).map(|index| {
-                    let sees_all = views[index].sight == Sight::World;
-                    (index, if sees_all { context.routes.visible() } else { &[] })
-                });
-                self.dispatch(context, slots, sessions);
-            }
+    /// Gives a turn to those in the `rows` that are due one and had no events nearby.
+    pub(super) fn dispatch_rest(
+        &mut self,
+        context: &TickContext<'_>,
+        plans: &[RowPlan],
+        slots: &mut dyn Visit,
+        rows: Range<usize>,
+    ) {
+        for row in rows.filter(|&row| plans[row].due != 0) {
+            let sessions = set_bits(plans[row].due).map(|slot| row * ROW_LEN + slot).map(|slot| {
+                let sees_all = context.views[slot].sight == Sight::World;
+                (slot, if sees_all { context.routes.visible() } else { &[] })
+            });
+            self.dispatch(context, plans, slots, sessions);
         }
     }
 }
@@ -93,19 +88,20 @@ impl Dispatcher {
 #[inline(never)]
 pub(super) fn visit(
     context: &TickContext<'_>,
-    Visited { index, session, needs_visit, sees_all }: Visited<'_>,
+    slots: &mut dyn Visit,
+    slot: usize,
     heard: &[u32],
     raw: RawState<'_>,
-    typed: Option<&mut StateTurn<'_>>,
+    mut typed: Option<&mut StateTurn<'_>>,
     scratch: &mut Scratch,
 ) {
-    let Some(session) = session else {
-        return;
-    };
-    session.outbox.deliver(context, index, heard, raw, typed, scratch);
-    if session.outbox.is_settled() && !sees_all {
-        *needs_visit &= !bit(index);
-    } else {
-        *needs_visit |= bit(index);
-    }
+    let sees_all = context.views[slot].sight == Sight::World;
+    slots.visit(slot, &mut |session, needs_visit| {
+        session.outbox.deliver(context, slot, heard, raw, typed.take(), scratch);
+        if session.outbox.is_settled() && !sees_all {
+            *needs_visit &= !bit(slot);
+        } else {
+            *needs_visit |= bit(slot);
+        }
+    });
 }

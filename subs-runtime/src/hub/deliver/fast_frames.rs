@@ -45,12 +45,12 @@ impl<'a> FastFrames<'a> {
             .then_some(at_most)
     }
 
-    /// Gives the session at `index` its `events`, and tells whether that could be done here.
+    /// Gives the session in `slot` its `events`, and tells whether that could be done here.
     #[inline(always)]
     pub(super) fn try_send(
         &self,
         wide: Option<Wide>,
-        index: usize,
+        slot: usize,
         events: &[u32],
         scratch: &mut Scratch,
     ) -> bool {
@@ -60,7 +60,7 @@ impl<'a> FastFrames<'a> {
         let Some(bytes) = self.try_write(wide, events, &mut scratch.arena.writer) else {
             return false;
         };
-        scratch.arena.end_frame(index, events.len());
+        scratch.arena.end_frame(slot, events.len());
         scratch.counters.count_fresh(self.logged, events, bytes);
         true
     }
@@ -70,7 +70,7 @@ impl<'a> FastFrames<'a> {
     pub(super) fn try_send_with(
         &self,
         wide: Option<Wide>,
-        index: usize,
+        slot: usize,
         events: &[u32],
         turn: &mut StateTurn<'_>,
         scratch: &mut Scratch,
@@ -95,7 +95,7 @@ impl<'a> FastFrames<'a> {
             );
         }
         frame.close_state(turn, None);
-        scratch.arena.end_frame(index, events.len());
+        scratch.arena.end_frame(slot, events.len());
         true
     }
 

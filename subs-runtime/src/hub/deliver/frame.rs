@@ -69,6 +69,7 @@ impl FrameWriter {
     #[inline(always)]
     pub(super) fn open_state(&mut self, wide: Option<Wide>, turn: &mut StateTurn<'_>) -> usize {
         turn.open(
+            wide,
             #[inline(always)]
             |opening| {
                 if !opening.entered.is_empty() {

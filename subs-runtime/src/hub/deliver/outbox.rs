@@ -78,7 +78,7 @@ impl Outbox {
         self.is_open() && !self.behind && self.skips_in_a_row == 0
     }
 
-    /// `index` is the session's position in its shard.
+    /// `index` is the session's slot.
     pub(super) fn deliver(
         &mut self,
         context: &TickContext<'_>,

@@ -2,15 +2,14 @@
 //!
 //! It is laid out in columns, so that a usual tick reads a few dense ones and no [`Session`].
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::frame_counters::FrameCounters;
 use super::outbox::Outbox;
 use super::row::Row;
-use crate::hub::world::{Sight, View};
 use crate::shared::SessionShared;
 use crate::stats::SessionStats;
-use crate::util::{ROW_LEN, RateLimit, bit, growth};
+use crate::util::{ROW_LEN, RateLimit, bit, growth, lock};
 use crate::wire::{Closed, SessionId};
 
 pub(crate) struct Session {
@@ -30,50 +29,39 @@ pub(crate) struct Sessions {
 }
 
 /// A range of slots, which starts with a row's first.
-pub(crate) struct Slots<'a> {
-    pub first: usize,
-    pub views: &'a [View],
-    pub sent: &'a mut [FrameCounters],
-    pub sessions: &'a mut [Option<Session>],
-    pub rows: &'a mut [Row],
+pub(super) struct Slots<'a> {
+    first: usize,
+    sessions: &'a mut [Option<Session>],
+    rows: &'a mut [Row],
 }
 
-/// What a turn by the outbox needs of one slot.
-pub(super) struct Visited<'a> {
-    /// Its position in its shard.
-    pub index: usize,
-    pub session: Option<&'a mut Session>,
-    /// That of its row.
-    pub needs_visit: &'a mut u64,
-    pub sees_all: bool,
+impl<'a> Slots<'a> {
+    pub(super) fn into_rows(self) -> impl Iterator<Item = Slots<'a>> {
+        let parts = self.sessions.chunks_mut(ROW_LEN).zip(self.rows.chunks_mut(1));
+        let firsts = (self.first..).step_by(ROW_LEN);
+        parts.zip(firsts).map(|((sessions, rows), first)| Self { first, sessions, rows })
+    }
 }
 
-impl Slots<'_> {
-    #[inline]
-    pub(super) fn visited(&mut self, index: usize) -> Visited<'_> {
-        Visited {
-            index,
-            session: self.sessions[index].as_mut(),
-            needs_visit: &mut self.rows[index / ROW_LEN].needs_visit,
-            sees_all: self.views[index].sight == Sight::World,
+/// A shard's way to the sessions.
+pub(super) trait Visit {
+    /// Calls `turn` with the session in `slot`, if there is one, and its row's `needs_visit`.
+    fn visit(&mut self, slot: usize, turn: &mut dyn FnMut(&mut Session, &mut u64));
+}
+
+impl Visit for Slots<'_> {
+    fn visit(&mut self, slot: usize, turn: &mut dyn FnMut(&mut Session, &mut u64)) {
+        let index = slot - self.first;
+        if let Some(session) = &mut self.sessions[index] {
+            turn(session, &mut self.rows[index / ROW_LEN].needs_visit);
         }
     }
+}
 
-    #[cfg(feature = "rayon")]
-    pub(crate) fn split_at_row(self, row: usize) -> (Self, Self) {
-        let (first, len) = (self.first, row * ROW_LEN);
-        let (views, other_views) = self.views.split_at(len);
-        let (sent, other_sent) = self.sent.split_at_mut(len);
-        let (sessions, other_sessions) = self.sessions.split_at_mut(len);
-        let (rows, other_rows) = self.rows.split_at_mut(row);
-        let others = Self {
-            first: first + len,
-            views: other_views,
-            sent: other_sent,
-            sessions: other_sessions,
-            rows: other_rows,
-        };
-        (Self { first, views, sent, sessions, rows }, others)
+/// Every row by itself.
+impl Visit for &[Mutex<Slots<'_>>] {
+    fn visit(&mut self, slot: usize, turn: &mut dyn FnMut(&mut Session, &mut u64)) {
+        lock(&self[slot / ROW_LEN]).visit(slot, turn);
     }
 }
 
@@ -125,14 +113,17 @@ impl Sessions {
         slots.map(|(session, sent)| Some((&session.as_ref()?.outbox.shared, sent.last_frame())))
     }
 
-    pub(crate) fn all_slots<'a>(&'a mut self, views: &'a [View]) -> Slots<'a> {
-        Slots {
-            first: 0,
-            views,
-            sent: &mut self.sent,
-            sessions: &mut self.by_slot,
-            rows: &mut self.rows,
-        }
+    pub(super) fn slots(&mut self) -> Slots<'_> {
+        Slots { first: 0, sessions: &mut self.by_slot, rows: &mut self.rows }
+    }
+
+    pub(super) fn rows(&self) -> &[Row] {
+        &self.rows
+    }
+
+    /// The rows, and by slot what each session was sent.
+    pub(super) fn rows_and_sent(&mut self) -> (&[Row], &mut [FrameCounters]) {
+        (&self.rows, &mut self.sent)
     }
 
     /// Does nothing for a session that is here already.

@@ -1,70 +1,96 @@
-//! Gives each session in a range of slots its one turn in a tick.
+//! One thread's part of a tick.
 
+use std::ops::Range;
+
+use super::arena::Arena;
 use super::context::TickContext;
-use super::dispatch::Dispatcher;
-use super::dispatch_state::StateDispatcher;
+use super::dispatch::{Dispatcher, RowPlan};
+use super::dispatch_state::StateStage;
+use super::noted::Notes;
 use super::scratch::Scratch;
-use super::sessions::{Session, Slots};
-use crate::hub::replicate::Holdings;
-use crate::hub::route::Nearby;
+use super::sessions::Visit;
+use crate::hub::replicate::{Comparison, Turns};
+use crate::hub::route::{Cells, Searcher};
 use crate::stats::{Metrics, Traffic};
 
-/// Routes and delivers for one range of slots. Shards share nothing that they write, so a
-/// parallel tick is the same code on several of them.
+/// All that one thread writes while it routes and delivers. A parallel tick is the same code on
+/// several of them.
 #[derive(Default)]
 #[repr(align(128))]
-pub(crate) struct Shard {
-    nearby: Nearby,
+pub(super) struct Shard {
+    searcher: Searcher,
     dispatcher: Dispatcher,
-    /// Made for a set that has states.
-    with_state: Option<Box<StateDispatcher>>,
+    /// For a set that has states, as is `comparison`.
+    pub notes: Notes,
+    comparison: Comparison,
 }
 
 impl Shard {
-    pub(crate) fn run(
-        &mut self,
-        context: &TickContext<'_>,
-        mut slots: Slots<'_>,
-        holdings: &mut [Holdings],
-    ) {
-        let Self { nearby, dispatcher, with_state } = self;
-        dispatcher.start(context, &slots);
+    pub(super) fn start(&mut self, context: &TickContext<'_>) {
+        self.dispatcher.scratch.counters.reset(context.descriptors.len());
         if let Some(replication) = &context.replication {
-            let with_state = with_state.get_or_insert_default();
-            with_state.note_events(context, slots.views, nearby);
-            with_state.dispatch(context, replication, dispatcher, &mut slots, holdings);
-        } else {
-            nearby.search(slots.views, context.routes, context.lanes, &mut |matches| {
-                dispatcher.dispatch(context, &mut slots, matches.iter());
-            });
-            dispatcher.dispatch_rest(context, &mut slots);
+            self.comparison.start_tick(replication.store, context.descriptors.len());
         }
-
-        let Scratch { arena, counters, unfinished, .. } = &mut dispatcher.scratch;
-        counters.add(&arena.publish(context.tick, slots.rows, slots.sent).traffic());
-        for index in unfinished.drain(..) {
-            if let Some(Session { outbox, .. }) = &mut slots.sessions[index] {
-                outbox.finish(context, counters);
-            }
-        }
-        counters.settle(context.events);
     }
 
-    /// Takes back the frames of the last `run`. Every shard must have before any runs again.
-    pub(crate) fn reclaim(&mut self) {
-        self.dispatcher.scratch.arena.reclaim();
+    pub(super) fn arena(&mut self) -> &mut Arena {
+        &mut self.dispatcher.scratch.arena
     }
 
-    /// Adds what the last `run` counted to the totals.
-    pub(crate) fn report(
+    pub(super) fn serve_cells(
         &mut self,
         context: &TickContext<'_>,
+        plans: &[RowPlan],
+        slots: &mut dyn Visit,
+        cells: Cells<'_>,
+    ) {
+        self.searcher.search(cells, context.routes, context.lanes, &mut |matches| {
+            self.dispatcher.dispatch(context, plans, slots, matches.iter());
+        });
+    }
+
+    pub(super) fn serve_rest(
+        &mut self,
+        context: &TickContext<'_>,
+        plans: &[RowPlan],
+        slots: &mut dyn Visit,
+        rows: Range<usize>,
+    ) {
+        self.dispatcher.dispatch_rest(context, plans, slots, rows);
+    }
+
+    pub(super) fn note_events(&mut self, context: &TickContext<'_>, cells: Cells<'_>) {
+        self.searcher.search(cells, context.routes, context.lanes, &mut |matches| {
+            self.notes.add(&matches);
+        });
+    }
+
+    pub(super) fn serve_turns(
+        &mut self,
+        stage: &StateStage<'_>,
+        slots: &mut dyn Visit,
+        turns: Turns<'_, '_>,
+    ) {
+        stage.dispatch(&mut self.dispatcher, &mut self.comparison, slots, turns);
+    }
+
+    /// Queues the bursts and final frames that must follow the published ones, and adds what it has
+    /// counted to the totals.
+    pub(super) fn finish(
+        &mut self,
+        context: &TickContext<'_>,
+        slots: &mut dyn Visit,
         traffic: &mut Traffic,
         metrics: &mut Metrics,
     ) {
-        self.dispatcher.scratch.counters.report(traffic, &mut metrics.events);
-        if let Some((with_state, replication)) = self.with_state.as_mut().zip(context.replication) {
-            with_state.comparison.report(replication.store, traffic, &mut metrics.events);
+        let Scratch { counters, unfinished, .. } = &mut self.dispatcher.scratch;
+        for slot in unfinished.drain(..) {
+            slots.visit(slot, &mut |session, _| session.outbox.finish(context, counters));
+        }
+        counters.settle(context.events);
+        counters.report(traffic, &mut metrics.events);
+        if let Some(replication) = &context.replication {
+            self.comparison.report(replication.store, traffic, &mut metrics.events);
         }
     }
 }

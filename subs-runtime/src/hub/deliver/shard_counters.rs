@@ -26,10 +26,6 @@ impl ShardCounters {
         self.by_kind.resize(kinds, KindCounters::default());
     }
 
-    pub(super) fn add(&mut self, traffic: &Traffic) {
-        self.traffic.add(traffic);
-    }
-
     /// Counts the same for one session and for the shard.
     #[inline(always)]
     pub(super) fn count(&mut self, session: &mut Traffic, add: impl Fn(&mut Traffic)) {

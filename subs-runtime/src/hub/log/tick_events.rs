@@ -48,6 +48,8 @@ pub(crate) struct TickEvents {
     /// Snapshots come last, from here on, so one cut parts them from any sorted list of events.
     first_snapshot: u32,
     longest: usize,
+    /// The sum of the events' lengths.
+    total_len: usize,
 }
 
 impl TickEvents {
@@ -67,6 +69,12 @@ impl TickEvents {
         self.longest
     }
 
+    /// Whether every event is as long as the longest.
+    #[inline]
+    pub(crate) fn is_of_one_length(&self) -> bool {
+        self.len().checked_mul(self.longest) == Some(self.total_len)
+    }
+
     /// Whether 32 bits can still number events of `len` more bytes, and say where they lie.
     #[inline]
     pub(crate) fn has_room(&self, len: usize) -> bool {
@@ -81,6 +89,7 @@ impl TickEvents {
         }
         self.runs.push(self.last_run);
         self.longest = self.longest.max(len);
+        self.total_len += len;
         match bytes.first_chunk() {
             Some(&padded) if len <= SHORT_EVENT => {
                 self.inline.push_mut(InlineEvent(padded)).0[SHORT_EVENT] = len as u8
@@ -114,7 +123,7 @@ impl TickEvents {
         self.inline.clear();
         self.runs.clear();
         self.long_bytes.clear();
-        self.longest = 0;
+        (self.longest, self.total_len) = (0, 0);
         self.last_run = KindRun::default();
     }
 

@@ -16,7 +16,7 @@ use super::viewers::{Scope, ScopeKind, bounds_of};
 use crate::hub::world::EntitySlot;
 use crate::schema::SpaceId;
 use crate::util::columns::{Block, LANES, above, keep, make_room};
-use crate::util::simd::{Wide, prefetch_all};
+use crate::util::simd::{Wide, prefetch, prefetch_all};
 use crate::util::{ROW_LEN, growth};
 
 pub(super) const BLOCKS_PER_WORD: usize = ROW_LEN / LANES;
@@ -117,8 +117,12 @@ impl Candidates {
             [..store.statuses.len()];
         let updates = &mut make_room(&mut self.updates, padded)[..padded];
         let slots = &cast_slice::<Block, u32>(&self.slots)[..self.len];
-        for ((&slot, status), position) in slots.iter().zip(&mut *updates).zip(self.base..) {
+        // Two loops, so that no read waits to know where a write goes.
+        for (&slot, status) in slots.iter().zip(&mut *updates) {
             *status = store.statuses[slot as usize].0;
+            prefetch(wide, &positions[slot as usize]);
+        }
+        for (&slot, position) in slots.iter().zip(self.base..) {
             positions[slot as usize] = position;
         }
         let depths = &cast_slice::<Block, u32>(&self.axes[2])[..self.len];
@@ -172,7 +176,7 @@ impl Candidates {
 #[inline(always)]
 fn inside(wide: Option<Wide>, Eight([x, y, z, _]): &Eight, [low, high]: [[f32; 3]; 2]) -> u64 {
     let axes: [[f32; LANES]; 3] = cast([*x, *y, *z]);
-    let Some(simd) = wide else {
+    let Some(Wide { simd, .. }) = wide else {
         let is_inside =
             |lane: usize| (0..3).all(|axis| (low[axis]..=high[axis]).contains(&axes[axis][lane]));
         return (0..LANES).fold(0, |mask, lane| mask | u64::from(is_inside(lane)) << lane);

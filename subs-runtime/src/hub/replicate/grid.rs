@@ -46,9 +46,31 @@ struct Location {
     member: u32,
 }
 
-pub(super) struct Grid {
-    width: f32,
+/// How points map to cells.
+#[derive(Clone, Copy)]
+pub(crate) struct CellSize {
+    pub(super) width: f32,
     cells_per_unit: f64,
+}
+
+impl CellSize {
+    /// A cell's number never falls as the coordinate rises, even where it saturates.
+    #[inline]
+    pub(super) fn coordinates(self, at: [f32; 3]) -> Coordinates {
+        const MIDDLE: f64 = (1u32 << 31) as f64;
+        at.map(|at| (f64::from(at) * self.cells_per_unit + MIDDLE) as u32)
+    }
+
+    /// Which quarter of its cell a point is in, along x and y.
+    #[inline]
+    pub(super) fn quarter(self, [x, y, _]: [f32; 3]) -> u64 {
+        let [x, y, _] = self.coordinates([2.0 * x, 2.0 * y, 0.0]);
+        u64::from((y & 1) << 1 | x & 1)
+    }
+}
+
+pub(super) struct Grid {
+    pub size: CellSize,
     /// What a poor width has cost since it was last good, in visits to entities.
     waste: f32,
     cells: Vec<Cell>,
@@ -70,8 +92,7 @@ impl Grid {
 
     fn with_width(width: f32) -> Self {
         Self {
-            width,
-            cells_per_unit: f64::from(width).recip(),
+            size: CellSize { width, cells_per_unit: f64::from(width).recip() },
             waste: 0.0,
             cells: vec![Cell::default()],
             by_key: FxHashMap::default(),
@@ -82,15 +103,11 @@ impl Grid {
         }
     }
 
-    pub(super) fn width(&self) -> f32 {
-        self.width
-    }
-
     /// Takes a better width for so many `viewers`, once the present one has cost as much as
     /// filing every entity again. Radii that swing to and fro thus never make a tick much dearer.
     pub(super) fn tune(&mut self, best_width: f32, viewers: usize) {
         let best_width = best_width.clamp(MIN_WIDTH, f32::MAX);
-        let misfit = (best_width / self.width).max(self.width / best_width);
+        let misfit = (best_width / self.size.width).max(self.size.width / best_width);
         self.waste =
             if misfit > TOLERANCE { self.waste + viewers as f32 * misfit * misfit } else { 0.0 };
         if self.waste > self.locations.len() as f32 {
@@ -103,24 +120,10 @@ impl Grid {
         }
     }
 
-    /// A cell's number never falls as the coordinate rises, even where it saturates.
-    #[inline]
-    pub(super) fn coordinates(&self, at: [f32; 3]) -> Coordinates {
-        const MIDDLE: f64 = (1u32 << 31) as f64;
-        at.map(|at| (f64::from(at) * self.cells_per_unit + MIDDLE) as u32)
-    }
-
-    /// Which quarter of its cell a point is in, along x and y.
-    #[inline]
-    pub(super) fn quarter(&self, [x, y, _]: [f32; 3]) -> u64 {
-        let [x, y, _] = self.coordinates([2.0 * x, 2.0 * y, 0.0]);
-        u64::from((y & 1) << 1 | x & 1)
-    }
-
     /// Files an entity at `place`, or nowhere, or moves it there.
     #[inline(always)]
     pub(super) fn put(&mut self, slot: EntitySlot, place: Option<Place>) {
-        let key = place.map(|place| (place.space, self.coordinates(place.at)));
+        let key = place.map(|place| (place.space, self.size.coordinates(place.at)));
         let at = place.unwrap_or_default().at;
         if let Some(&Some(Location { cell: index, member })) = self.locations.get(slot as usize) {
             let cell = &mut self.cells[index as usize];
@@ -199,7 +202,7 @@ impl Grid {
 
     /// Adds to `found` the occupied cells of the box, in the order that `sort` gives.
     pub(super) fn find(&self, within: &Bounds, found: &mut Vec<u32>) {
-        let (low, high) = (self.coordinates(within.low), self.coordinates(within.high));
+        let (low, high) = (self.size.coordinates(within.low), self.size.coordinates(within.high));
         let low: Coordinates = from_fn(|axis| low[axis].max(self.low[axis]));
         let high: Coordinates = from_fn(|axis| high[axis].min(self.high[axis]));
         if (0..3).any(|axis| low[axis] > high[axis]) {

@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
-use bytemuck::cast;
-use fearless_simd::f32x8;
+use bytemuck::cast_slice;
 use fearless_simd::prelude::*;
 
 use super::candidates::{BLOCKS_PER_WORD, Candidates};
 use crate::hub::world::{EntitySlot, Sight, View, Views, distance_squared};
-use crate::util::columns::{Block, LANES, above, keep, make_room};
+use crate::util::columns::{Block, above, keep, load, make_room};
 use crate::util::simd::Wide;
 use crate::util::{ROW_LEN, growth};
 
@@ -118,21 +117,11 @@ impl Masks {
         let [x, y, z] =
             candidates.axes.each_ref().map(|column| column.as_chunks::<BLOCKS_PER_WORD>().0);
         for index in range.start / ROW_LEN..range.end.div_ceil(ROW_LEN) {
-            let (x, y, z) = (&x[index], &y[index], &z[index]);
-            let (mut seen, mut near) = (0, 0);
-            for block in 0..BLOCKS_PER_WORD {
-                let points =
-                    cast([x[block], y[block], if FLAT { Block::default() } else { z[block] }]);
-                let [inner, outer] = match wide {
-                    Some(simd) => within_vector::<FLAT, _>(simd, points, view.at, limits),
-                    None => within_scalar(points, view.at, limits),
-                };
-                seen |= inner << (block * LANES);
-                near |= if MARGIN { outer << (block * LANES) } else { 0 };
-            }
+            let points = [&x[index], &y[index], &z[index]];
+            let [seen, near] = within::<FLAT>(wide, points, view.at, limits);
             let (word, valid) = (&mut self.words[index], bits_in(&range, index));
             word.seen |= seen & valid;
-            word.near |= near & valid;
+            word.near |= if MARGIN { near & valid } else { 0 };
         }
     }
 
@@ -164,9 +153,9 @@ fn mark(
     others: &mut Vec<u32>,
 ) {
     let (position, mut mark) = (candidates.positions(), floor);
-    let mut mark_next = |slot: EntitySlot| {
+    let mut mark_next = |position: usize| {
         mark += 1;
-        match marks.get_mut(position(slot)) {
+        match marks.get_mut(position) {
             Some(found) => *found = mark,
             None => {
                 std::hint::cold_path();
@@ -174,35 +163,93 @@ fn mark(
             }
         }
     };
-    let (fours, rest) = held.as_chunks::<4>();
-    fours.iter().for_each(|four| four.iter().copied().for_each(&mut mark_next));
-    rest.iter().copied().for_each(mark_next);
+    // Reads come before writes, since a read may wait to know where every earlier write goes.
+    let (batches, rest) = held.as_chunks::<8>();
+    for batch in batches {
+        let mut positions = [0; 8];
+        for (found, &slot) in positions.iter_mut().zip(batch) {
+            *found = position(slot);
+        }
+        positions.into_iter().for_each(&mut mark_next);
+    }
+    rest.iter().for_each(|&slot| mark_next(position(slot)));
 }
+
+/// The x, y and z of a word's candidates.
+type Points<'a> = [&'a [Block; BLOCKS_PER_WORD]; 3];
 
 /// For each of the squared `limits`, a bit for each point that is within it.
 #[inline(always)]
-fn within_scalar([x, y, z]: [[f32; LANES]; 3], from: [f32; 3], limits: [f32; 2]) -> [u64; 2] {
-    let is_within =
-        |lane: usize, limit: f32| distance_squared([x[lane], y[lane], z[lane]], from) <= limit;
-    limits.map(|limit| {
-        (0..LANES).fold(0, |mask, lane| mask | u64::from(is_within(lane, limit)) << lane)
-    })
+fn within<const FLAT: bool>(
+    wide: Option<Wide>,
+    points: Points<'_>,
+    from: [f32; 3],
+    limits: [f32; 2],
+) -> [u64; 2] {
+    match wide {
+        Some(Wide { widest: Some(simd), .. }) => {
+            within_vector::<FLAT, _>(simd, points, from, limits)
+        }
+        Some(Wide { simd, .. }) => within_vector::<FLAT, _>(simd, points, from, limits),
+        None => within_scalar(points, from, limits),
+    }
+}
+
+#[inline(always)]
+fn within_scalar([x, y, z]: Points<'_>, from: [f32; 3], limits: [f32; 2]) -> [u64; 2] {
+    let [x, y, z]: [&[f32]; 3] = [cast_slice(x), cast_slice(y), cast_slice(z)];
+    let mut masks = [0; 2];
+    for lane in 0..ROW_LEN {
+        let squared = distance_squared([x[lane], y[lane], z[lane]], from);
+        for (mask, limit) in masks.iter_mut().zip(limits) {
+            *mask |= u64::from(squared <= limit) << lane;
+        }
+    }
+    masks
 }
 
 #[inline(always)]
 fn within_vector<const FLAT: bool, S: Simd>(
     simd: S,
-    [x, y, z]: [[f32; LANES]; 3],
+    [x, y, z]: Points<'_>,
     from: [f32; 3],
-    [inner, outer]: [f32; 2],
+    limits: [f32; 2],
 ) -> [u64; 2] {
-    let dx = f32x8::simd_from(simd, x) - f32x8::splat(simd, from[0]);
-    let dy = f32x8::simd_from(simd, y) - f32x8::splat(simd, from[1]);
-    let dz = f32x8::simd_from(simd, z) - f32x8::splat(simd, from[2]);
-    let across = dx * dx + dy * dy;
-    let squared = if FLAT { across } else { across + dz * dz };
-    [
-        squared.simd_le(f32x8::splat(simd, inner)).to_bitmask(),
-        squared.simd_le(f32x8::splat(simd, outer)).to_bitmask(),
-    ]
+    let mut masks = [0; 2];
+    for index in 0..ROW_LEN / S::f32s::LEN {
+        let dx = load::<S, S::f32s>(simd, x, index) - S::f32s::splat(simd, from[0]);
+        let dy = load::<S, S::f32s>(simd, y, index) - S::f32s::splat(simd, from[1]);
+        let dz = load::<S, S::f32s>(simd, z, index) - S::f32s::splat(simd, from[2]);
+        let across = dx * dx + dy * dy;
+        let squared = if FLAT { across } else { across + dz * dz };
+        for (mask, limit) in masks.iter_mut().zip(limits) {
+            let within = squared.simd_le(S::f32s::splat(simd, limit));
+            *mask |= within.to_bitmask() << (index * S::f32s::LEN);
+        }
+    }
+    masks
+}
+
+#[cfg(test)]
+mod tests {
+    use std::array::from_fn;
+
+    use super::*;
+    use crate::util::simd::Lanes;
+
+    /// A tick takes only the widest path that its processor has.
+    #[test]
+    fn every_width_gives_the_same_masks() {
+        let column = |step: usize| -> [u32; ROW_LEN] {
+            from_fn(|lane| ((lane * step % 41) as f32).to_bits())
+        };
+        let [x, y, z] = [7, 11, 13].map(|step| bytemuck::cast(column(step)));
+        let masks = |wide: Option<Wide>| {
+            let [inner, outer] = within::<false>(wide, [&x, &y, &z], [20.0; 3], [300.0, 500.0]);
+            [inner, outer, above(wide, &column(7), u32::MAX, 20f32.to_bits())]
+        };
+        let [plain, eight, sixteen] = Lanes::all().map(|lanes| lanes.run_widest(masks));
+        assert!(plain.iter().all(|mask| (8..56).contains(&mask.count_ones())), "{plain:?}");
+        assert_eq!([eight, sixteen], [plain; 2]);
+    }
 }

@@ -17,13 +17,16 @@ mod raw;
 mod record;
 mod store;
 mod turn;
+mod turns;
 mod viewers;
 
 pub(crate) use comparison::Comparison;
 pub(crate) use context::Replication;
+pub(crate) use grid::CellSize;
 pub(crate) use holdings::Holdings;
 pub use raw::StateBlock;
 pub(crate) use raw::{RawState, RawStates};
 pub(crate) use store::Store;
 pub(crate) use turn::StateTurn;
+pub(crate) use turns::Turns;
 pub(crate) use viewers::ViewerGroups;

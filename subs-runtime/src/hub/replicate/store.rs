@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::grid::Grid;
+use super::grid::{CellSize, Grid};
 use super::record::{Audience, Ownership, Record, StoredState};
 use crate::hub::emit::{StateWrite, StateWrites};
 use crate::hub::log::{INLINE_LEN, TickEvents};
@@ -180,7 +180,6 @@ impl Store {
         entities: &mut Entities,
         views: &Views,
     ) {
-        self.tune_grid(views);
         let mut changed = std::mem::take(&mut self.changed);
         entities.drain_changed(
             wide,
@@ -221,7 +220,7 @@ impl Store {
 
     /// The best width is the lower quartile of the radii: a wide view costs more in narrow cells,
     /// but only by as many as it sees.
-    fn tune_grid(&mut self, views: &Views) {
+    pub(crate) fn tune_grid(&mut self, views: &Views) -> CellSize {
         // For each exponent, how many radii have it, and the largest.
         let (mut classes, mut viewers) = ([(0, 0f32); 256], 0);
         for (slot, view) in views.by_slot().iter().enumerate() {
@@ -239,6 +238,7 @@ impl Store {
         if let Some(&(_, radius)) = quartile {
             self.grid.tune(reach(radius) * 1.001, viewers);
         }
+        self.grid.size
     }
 
     #[inline(always)]

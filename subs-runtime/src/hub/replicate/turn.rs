@@ -31,7 +31,6 @@ pub(crate) struct Closing<'a> {
 
 /// Call `open` and then `close` if the session gets a frame, and `end` in any case.
 pub(crate) struct StateTurn<'a> {
-    wide: Option<Wide>,
     context: &'a Replication<'a>,
     session: SessionId,
     comparison: &'a mut Comparison,
@@ -55,7 +54,6 @@ impl<'a> StateTurn<'a> {
     ) -> Option<Self> {
         let has_news = comparison.compare(wide, context, session, holdings);
         let mut turn = Self {
-            wide,
             context,
             session,
             comparison,
@@ -82,11 +80,15 @@ impl<'a> StateTurn<'a> {
     /// Chooses what the frame carries, and has `write` write it and say how many bytes the updates
     /// took. Says how many bytes to keep for `close`.
     #[inline(always)]
-    pub(crate) fn open(&mut self, write: impl FnOnce(Opening<'_>) -> usize) -> usize {
+    pub(crate) fn open(
+        &mut self,
+        wide: Option<Wide>,
+        write: impl FnOnce(Opening<'_>) -> usize,
+    ) -> usize {
         self.is_open = true;
         let (context, store) = (self.context, self.context.store);
         self.exit_room = self.room_for_exits();
-        let mut updates = self.select_updates();
+        let mut updates = self.select_updates(wide);
         if !self.holdings.exits.is_empty() {
             self.sent.held_back = self.hold_back_returns();
         }
@@ -153,11 +155,11 @@ impl<'a> StateTurn<'a> {
 
     /// Puts the updates of the plain holdings in `selected`, and says how many they are.
     #[inline(always)]
-    fn select_updates(&mut self) -> usize {
+    fn select_updates(&mut self, wide: Option<Wide>) -> usize {
         let Comparison { masks, candidates, selected, .. } = &mut *self.comparison;
         masks
             .select(
-                self.wide,
+                wide,
                 &candidates.updates,
                 |index, word| word.held & candidates.updated[index],
                 selected,

@@ -1,16 +1,14 @@
-//! Puts a shard's sessions in groups that can share their candidates, neighbours one after another.
+//! Puts sessions in groups that can share their candidates, neighbours one after another.
 
 use std::array::from_fn;
-use std::ops::Range;
 
-use super::context::Replication;
-use super::grid::{Bounds, Coordinates};
+use super::grid::{Bounds, CellSize, Coordinates};
 use crate::hub::route::reach;
-use crate::hub::world::{Sight, View};
+use crate::hub::world::{Sight, View, Views};
 use crate::schema::SpaceId;
 use crate::util::simd::{Wide, prefetch};
 
-/// A session's position in its shard takes this many bits of a sort key.
+/// A session's slot takes this many bits of a sort key.
 const INDEX_BITS: u32 = 24;
 /// A square's sessions are sorted by its quarters. A group of this many ends with its quarter, since
 /// smaller bounds then save more than another gathering costs.
@@ -74,15 +72,15 @@ pub(super) fn bounds_of(view: &View, margin: f32) -> Bounds {
 
 /// The key of the session in `slot`, and where it looks.
 #[inline(always)]
-fn classify(context: &Replication<'_>, slot: usize) -> (Key, ScopeKind) {
-    let (grid, view) = (&context.store.grid, &context.views.by_slot()[slot]);
-    let (margin, further) = context.views.extras(slot);
+fn classify(views: &Views, size: CellSize, slot: usize) -> (Key, ScopeKind) {
+    let view = &views.by_slot()[slot];
+    let (margin, further) = views.extras(slot);
     match view.sight {
         Sight::World => (Key::World, ScopeKind::World),
         _ if !further.is_empty() => (Key::Alone(slot), ScopeKind::Viewpoints(slot)),
         _ if view.has_viewpoint() => {
-            let scale = (((view.radius + margin) / grid.width()) as u32).max(1).ilog2();
-            let at = grid.coordinates(view.at).map(|cell| cell >> scale);
+            let scale = (((view.radius + margin) / size.width) as u32).max(1).ilog2();
+            let at = size.coordinates(view.at).map(|cell| cell >> scale);
             (
                 Key::Square { space: view.space, scale, at },
                 ScopeKind::Within(bounds_of(view, margin)),
@@ -95,27 +93,21 @@ fn classify(context: &Replication<'_>, slot: usize) -> (Key, ScopeKind) {
 #[derive(Default)]
 pub(crate) struct ViewerGroups {
     ranked: Vec<u64>,
-    /// Positions in the shard, group by group.
-    order: Vec<u32>,
+    /// Slots, group by group.
+    pub(super) order: Vec<u32>,
     /// Each group's scope, and where it ends in `order`.
-    groups: Vec<(Scope, usize)>,
+    pub(super) groups: Vec<(Scope, usize)>,
 }
 
 impl ViewerGroups {
-    /// Takes every session of the shard that has these `slots`.
     #[inline(always)]
-    pub(crate) fn arrange(
-        &mut self,
-        wide: Option<Wide>,
-        context: &Replication<'_>,
-        slots: Range<usize>,
-    ) {
-        let (first, views) = (slots.start, &context.views.by_slot()[slots]);
+    pub(crate) fn arrange(&mut self, wide: Option<Wide>, all: &Views, size: CellSize) {
+        let views = all.by_slot();
         self.ranked.clear();
         for (index, view) in views.iter().enumerate() {
-            if view.session(first + index).is_some() {
-                let (key, _) = classify(context, first + index);
-                let rank = key.rank() << 2 | context.store.grid.quarter(view.at);
+            if view.session(index).is_some() {
+                let (key, _) = classify(all, size, index);
+                let rank = key.rank() << 2 | size.quarter(view.at);
                 self.ranked.push(rank << INDEX_BITS | index as u64);
             }
         }
@@ -130,7 +122,7 @@ impl ViewerGroups {
             if let Some(&later) = self.order.get(place + FETCH_AHEAD) {
                 prefetch(wide, &views[later as usize]);
             }
-            let (key, scope) = classify(context, first + index);
+            let (key, scope) = classify(all, size, index);
             let is_split = place - start >= CROWD
                 && (self.ranked[place] ^ self.ranked[place - 1]) >> INDEX_BITS != 0;
             match self.groups.last_mut().filter(|_| last_key == Some(key) && !is_split) {
@@ -147,18 +139,5 @@ impl ViewerGroups {
                 }
             }
         }
-    }
-
-    /// Positions in the shard, in the order of their turns.
-    pub(crate) fn order(&self) -> &[u32] {
-        &self.order
-    }
-
-    /// Each group's scope, and its part of `order`.
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (&Scope, Range<usize>)> {
-        let mut start = 0;
-        self.groups
-            .iter()
-            .map(move |(scope, end)| (scope, std::mem::replace(&mut start, *end)..*end))
     }
 }

@@ -5,8 +5,19 @@ use std::ops::Range;
 
 use crate::util::growth;
 
+/// Values are sorted this many at a time: all their reads, then their writes. A processor may hold
+/// a read back until it knows where every earlier write goes.
+const BATCH: usize = 8;
+
+#[inline(always)]
+fn keys_of<T>(batch: &[(u32, T); BATCH]) -> [u32; BATCH] {
+    std::array::from_fn(|place| batch[place].0)
+}
+
 /// Values grouped by a small key: `push` them all, `sort`, then `get` each key's.
+/// Aligned so that two threads can fill one each.
 #[derive(Default)]
+#[repr(align(128))]
 pub(super) struct Buckets<T> {
     pushed: Vec<(u32, T)>,
     sorted: Vec<T>,
@@ -60,19 +71,32 @@ impl<T: Copy + Default> Buckets<T> {
         self.starts.resize(keys + 1, 0);
         // Shifted by one, so that filling a bucket moves its cursor to the start of the next.
         let cursors = &mut self.starts[1..];
-        for &(key, _) in &self.pushed {
-            cursors[key as usize] += 1;
+        let (batches, rest) = self.pushed.as_chunks::<BATCH>();
+        for batch in batches {
+            for key in keys_of(batch) {
+                cursors[key as usize] += 1;
+            }
         }
+        rest.iter().for_each(|&(key, _)| cursors[key as usize] += 1);
         let mut total = 0;
         for cursor in cursors.iter_mut() {
             total += std::mem::replace(cursor, total);
         }
         let sorted = growth::at_least(&mut self.sorted, self.pushed.len());
-        for &(key, value) in &self.pushed {
+        let mut next_place = |key: u32| {
             let cursor = &mut cursors[key as usize];
-            sorted[*cursor as usize] = value;
-            *cursor += 1;
+            std::mem::replace(cursor, *cursor + 1)
+        };
+        for batch in batches {
+            let mut places = keys_of(batch);
+            for place in &mut places {
+                *place = next_place(*place);
+            }
+            for (place, &(_, value)) in places.into_iter().zip(batch) {
+                sorted[place as usize] = value;
+            }
         }
+        rest.iter().for_each(|&(key, value)| sorted[next_place(key) as usize] = value);
     }
 
     #[inline]
@@ -86,6 +110,11 @@ impl<T: Copy + Default> Buckets<T> {
     #[inline]
     pub(super) fn get(&self, key: usize) -> &[T] {
         &self.sorted[self.range(key)]
+    }
+
+    /// All the values, and by key where they end.
+    pub(super) fn all_mut(&mut self) -> (&mut [T], &[u32]) {
+        (&mut self.sorted[..self.pushed.len()], self.starts.get(1..).unwrap_or_default())
     }
 
     #[inline]

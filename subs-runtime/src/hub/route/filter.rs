@@ -2,12 +2,12 @@
 //!
 //! Marking and keeping are loops of their own. As one, each step would wait on the last.
 
-use super::grid::Viewer;
+use super::cells::Viewer;
 use super::mark::{Targets, ViewBounds};
 use super::routes::EventSource;
 use crate::util::columns::{Block, LANES, keep, make_room};
 use crate::util::growth;
-use crate::util::simd::Lanes;
+use crate::util::simd::{Lanes, Wide};
 
 const Z: usize = 2;
 const EVENT: usize = 4;
@@ -52,8 +52,10 @@ impl Candidates {
 
     /// There is at least one block, so that masks can be cut into chunks of this many.
     #[inline(always)]
-    fn targets(&self) -> Targets<'_> {
-        let ([x, y, z, radius, _], blocks) = (&self.columns, self.len.div_ceil(LANES).max(1));
+    fn targets(&self, wide: Option<Wide>) -> Targets<'_> {
+        let [x, y, z, radius, _] = &self.columns;
+        let step = if wide.is_some_and(|wide| wide.widest.is_some()) { 2 } else { 1 };
+        let blocks = self.len.div_ceil(step * LANES).max(1) * step;
         Targets::new([&x[..blocks], &y[..blocks], &z[..blocks], &radius[..blocks]], self.flat)
     }
 
@@ -67,10 +69,12 @@ impl Candidates {
         ends: &mut [usize],
     ) -> &'a mut [u32] {
         let out = make_room(out, viewers.len() * self.len);
-        lanes.run(
+        // For so few, sixteen lanes cost more than they save.
+        let lanes = if self.len <= 2 * LANES { lanes.at_most_eight() } else { lanes };
+        lanes.run_widest(
             #[inline(always)]
             |wide| {
-                let (targets, out) = (self.targets(), &mut *out);
+                let (targets, out) = (self.targets(wide), &mut *out);
                 let blocks = targets.blocks();
                 let masks = growth::at_least(masks, viewers.len() * blocks);
                 for (viewer, masks) in viewers.iter().zip(masks.chunks_exact_mut(blocks)) {
@@ -95,10 +99,10 @@ impl Candidates {
         masks: &mut Vec<u8>,
         out: &mut Self,
     ) {
-        lanes.run(
+        lanes.run_widest(
             #[inline(always)]
             |wide| {
-                let (targets, bounds) = (self.targets(), *bounds);
+                let (targets, bounds) = (self.targets(wide), *bounds);
                 let masks = &mut growth::at_least(masks, targets.blocks())[..targets.blocks()];
                 targets.mark::<true>(wide, &bounds, masks);
                 for (index, (column, narrowed)) in
@@ -119,6 +123,45 @@ impl Candidates {
     #[inline(always)]
     fn pad(&mut self) {
         let [.., radius, _] = &mut self.columns;
-        make_room(radius, self.len)[self.len..][..LANES].fill((-1.0f32).to_bits());
+        make_room(radius, self.len)[self.len..][..2 * LANES].fill((-1.0f32).to_bits());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::hub::world::{Place, distance_squared};
+
+    fn point(seed: u32, flat: bool) -> [f32; 3] {
+        [seed * 37 % 41, seed * 11 % 43, if flat { 0 } else { seed % 7 }].map(|axis| axis as f32)
+    }
+
+    /// A tick takes only the widest path that its processor has.
+    #[test]
+    fn every_width_finds_what_is_in_reach() {
+        let (mut all, mut narrowed) = (Candidates::default(), Candidates::default());
+        let (mut masks, mut out) = (Vec::new(), Vec::new());
+        // Falling, so that the columns run on with earlier candidates.
+        for (len, flat) in (0..150).rev().flat_map(|len| [(len, true), (len, false)]) {
+            let source = |event: u32| {
+                let place = Place { at: point(event, flat), ..Place::default() };
+                EventSource { place, radius: f32::INFINITY, event }
+            };
+            let sources: Vec<EventSource> = (0..len).map(source).collect();
+            let viewer = Viewer { at: point(len + 5, flat), radius_squared: 400.0, index: 0 };
+            let is_seen = |&event: &u32| distance_squared(point(event, flat), viewer.at) <= 400.0;
+            let expected: Vec<u32> = (0..len).filter(is_seen).collect();
+            all.gather(&sources, &Vec::from_iter(0..len), flat);
+            for lanes in Lanes::all() {
+                let bounds = ViewBounds::at(viewer.at, viewer.radius_squared);
+                all.narrow(lanes, &bounds, &mut masks, &mut narrowed);
+                for candidates in [&all, &narrowed] {
+                    let mut ends = [0];
+                    let seen =
+                        candidates.seen_by(lanes, &[viewer], &mut masks, &mut out, &mut ends);
+                    assert_eq!(seen[..ends[0]], expected, "of {len}");
+                }
+            }
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Finds what sessions see from their viewpoints after the first.
 
-use super::nearby::Nearby;
+use super::nearby::{Nearby, Searcher};
 use super::routes::Routes;
 use crate::hub::world::{View, Views};
 use crate::util::simd::Lanes;
@@ -8,7 +8,7 @@ use crate::util::simd::Lanes;
 #[derive(Default)]
 pub(crate) struct FurtherViews {
     /// Made when a session first has two viewpoints.
-    nearby: Option<Box<Nearby>>,
+    nearby: Option<Box<(Nearby, Searcher)>>,
     views: Vec<View>,
     /// The slot of each view's session.
     slots: Vec<usize>,
@@ -27,7 +27,9 @@ impl FurtherViews {
         if self.views.is_empty() {
             return;
         }
-        self.nearby.get_or_insert_default().search(&self.views, routes, lanes, &mut |matches| {
+        let (nearby, searcher) = &mut **self.nearby.get_or_insert_default();
+        let cells = nearby.arrange(&self.views, routes, lanes, false);
+        searcher.search(cells, routes, lanes, &mut |matches| {
             for (index, events) in matches.iter() {
                 self.found.extend(events.iter().map(|&event| (event, self.slots[index])));
             }

@@ -4,21 +4,15 @@
 use rustc_hash::FxHashMap;
 
 use super::buckets::Buckets;
+use super::cells::{Cells, Viewer};
 use super::level::{Dense, LEVELS, Level, axes};
 use super::routes::EventSource;
 use crate::hub::world::View;
 use crate::schema::SpaceId;
+use crate::util::threads::join;
 
 /// A sparse cell's number wraps at this many bits. Cells that collide only share their candidates.
 const AXIS_BITS: u32 = 19;
-
-#[derive(Clone, Copy, Default)]
-pub(super) struct Viewer {
-    pub at: [f32; 3],
-    pub radius_squared: f32,
-    /// The position of its view.
-    pub index: u32,
-}
 
 /// Gives buckets to the occupied cells of levels that are not dense.
 #[derive(Default)]
@@ -107,40 +101,41 @@ impl Grid {
     /// Each of the `views` comes with its position.
     pub(super) fn build<'a>(
         &mut self,
-        views: impl ExactSizeIterator<Item = (usize, &'a View)> + Clone,
+        views: impl ExactSizeIterator<Item = (usize, &'a View)> + Clone + Send,
         sources: &[EventSource],
+        is_parallel: bool,
     ) {
         let few_sources = sources.len() * 4 < views.len();
         let views = views.filter(|(_, view)| view.has_viewpoint());
-        self.viewers.clear();
-        self.candidates.clear();
+        self.clear();
         self.measure(views.clone().map(|(_, view)| view));
+        let Self { levels, occupied_levels, sparse, viewers, candidates } = self;
+        let levels = Levels { all: levels, occupied: occupied_levels };
         // Only a cell with both matters, so the side with fewer opens them and the other looks.
         if few_sources {
-            self.file_sources::<true>(sources);
-            self.candidates.sort(self.sparse.end());
-            self.file_viewers::<false>(views);
+            levels.file_sources::<true>(sources, sparse, candidates);
+            levels.file_viewers::<false>(views, sparse, candidates, viewers);
+        } else if is_parallel && levels.are_dense() {
+            let mut other = SparseCells { first: sparse.first, ..SparseCells::default() };
+            join(
+                || levels.file_sources::<false>(sources, sparse, candidates),
+                || levels.file_viewers::<true>(views, &mut other, &Buckets::default(), viewers),
+            );
         } else {
-            self.file_viewers::<true>(views);
-            self.file_sources::<false>(sources);
-            self.candidates.sort(self.sparse.end());
+            levels.file_viewers::<true>(views, sparse, candidates, viewers);
+            levels.file_sources::<false>(sources, sparse, candidates);
         }
-        self.viewers.sort(self.sparse.end());
     }
 
-    /// Whether every viewer has a z of 0.
-    pub(super) fn is_flat(&self) -> bool {
-        self.occupied_levels.iter().all(|&number| self.levels[number].is_flat())
+    pub(super) fn clear(&mut self) {
+        self.viewers.clear();
+        self.candidates.clear();
     }
 
-    /// Visits each cell that has both viewers and sources that they might see.
-    pub(super) fn for_each_cell(&mut self, mut visit: impl FnMut(&mut [Viewer], &[u32])) {
-        for cell in 0..self.sparse.end() {
-            let (viewers, candidates) = (self.viewers.get_mut(cell), self.candidates.get(cell));
-            if !viewers.is_empty() && !candidates.is_empty() {
-                visit(viewers, candidates);
-            }
-        }
+    /// `has_depth` says whether some source's z is not 0.
+    pub(super) fn cells(&mut self, has_depth: bool) -> Cells<'_> {
+        let is_flat = self.occupied_levels.iter().all(|&number| self.levels[number].is_flat());
+        Cells::new(&mut self.viewers, &self.candidates, is_flat && !has_depth)
     }
 
     #[inline(never)]
@@ -169,40 +164,63 @@ impl Grid {
             self.occupied_levels.push(number);
         }
     }
+}
 
+/// The levels, once they are measured.
+struct Levels<'a> {
+    all: &'a [Level; LEVELS],
+    occupied: &'a [usize],
+}
+
+impl Levels<'_> {
+    fn are_dense(&self) -> bool {
+        self.occupied.iter().all(|&number| self.all[number].dense.is_some())
+    }
+
+    /// Without `OPEN`, it leaves out the views that have no `candidates`.
     #[inline(never)]
     fn file_viewers<'a, const OPEN: bool>(
-        &mut self,
+        &self,
         views: impl Iterator<Item = (usize, &'a View)>,
+        sparse: &mut SparseCells,
+        candidates: &Buckets<u32>,
+        viewers: &mut Buckets<Viewer>,
     ) {
         for (index, view) in views {
             let (number, at) = (Level::of(view.radius), axes(view.at));
-            let level = &self.levels[number];
+            let level = &self.all[number];
             let bucket = match &level.dense {
                 Some(dense) => {
                     let [x, y, z, _] = level.dense_cell(at);
                     Some(dense.bucket(x, y, z))
-                        .filter(|&bucket| OPEN || !self.candidates.get(bucket as usize).is_empty())
+                        .filter(|&bucket| OPEN || !candidates.get(bucket as usize).is_empty())
                 }
-                None if level.is_one_cell => self.sparse.find::<OPEN>(view.space, number, [0; 3]),
-                None => self.sparse.find::<OPEN>(view.space, number, level.sparse_cell(at)),
+                None if level.is_one_cell => sparse.find::<OPEN>(view.space, number, [0; 3]),
+                None => sparse.find::<OPEN>(view.space, number, level.sparse_cell(at)),
             };
             if let Some(bucket) = bucket {
                 let (radius_squared, index) = (view.radius * view.radius, index as u32);
-                self.viewers.push(bucket, Viewer { at: view.at, radius_squared, index });
+                viewers.push(bucket, Viewer { at: view.at, radius_squared, index });
             }
         }
+        viewers.sort(sparse.end());
     }
 
     #[inline(never)]
-    fn file_sources<const OPEN: bool>(&mut self, sources: &[EventSource]) {
-        for &number in &self.occupied_levels {
-            let level = self.levels[number];
+    fn file_sources<const OPEN: bool>(
+        &self,
+        sources: &[EventSource],
+        sparse: &mut SparseCells,
+        candidates: &mut Buckets<u32>,
+    ) {
+        for &number in self.occupied {
+            let level = self.all[number];
             match level.dense {
-                Some(dense) => file_densely(&level, dense, sources, &mut self.candidates),
-                None => self.sparse.file::<OPEN>(&level, number, sources, &mut self.candidates),
+                Some(dense) => file_densely(&level, dense, sources, candidates),
+                None => sparse.file::<OPEN>(&level, number, sources, candidates),
             }
         }
+        candidates.sort(sparse.end());
     }
 }
 

@@ -1,7 +1,7 @@
 //! Who would hear any of some events that are not being delivered.
 
 use super::further::FurtherViews;
-use super::nearby::Nearby;
+use super::nearby::{Nearby, Searcher};
 use super::routes::{MergeSpace, Routes};
 use crate::hub::world::{Sight, Views};
 use crate::util::simd::Lanes;
@@ -12,7 +12,9 @@ pub(crate) fn hearers(mut routes: Routes, views: &Views, lanes: Lanes) -> Vec<Se
     FurtherViews::default().route(views, &mut routes, lanes);
     routes.seal(views.slots());
     let mut seen: Vec<Vec<u32>> = vec![Vec::new(); views.slots()];
-    Nearby::default().search(views.by_slot(), &routes, lanes, &mut |matches| {
+    let mut nearby = Nearby::default();
+    let cells = nearby.arrange(views.by_slot(), &routes, lanes, false);
+    Searcher::default().search(cells, &routes, lanes, &mut |matches| {
         matches.iter().for_each(|(slot, events)| seen[slot] = events.to_vec());
     });
     let mut space = MergeSpace::default();

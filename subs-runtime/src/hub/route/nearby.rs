@@ -2,8 +2,9 @@
 
 use std::array::from_fn;
 
+use super::cells::{Cells, Viewer};
 use super::filter::Candidates;
-use super::grid::{Grid, Viewer};
+use super::grid::Grid;
 use super::level::{greater, lesser};
 use super::mark::ViewBounds;
 use super::routes::Routes;
@@ -14,6 +15,8 @@ use crate::util::simd::Lanes;
 
 /// A crowd this large is halved, since narrowing its candidates twice costs less than it saves.
 const CROWD: usize = 36;
+/// The same with sixteen lanes, which make a test cheaper.
+const WIDE_CROWD: usize = 3 * CROWD;
 /// So few candidates are quicker to test than to narrow.
 const FEW_CANDIDATES: usize = 64;
 const MAX_HALVINGS: usize = 10;
@@ -30,6 +33,11 @@ pub(crate) struct Matches<'a> {
 }
 
 impl Matches<'_> {
+    /// The lists that `iter` gives, end to end.
+    pub(crate) fn events(&self) -> &[u32] {
+        &self.events[..self.ends.last().copied().unwrap_or(0)]
+    }
+
     /// The position of each view, and the sorted events that it sees.
     #[inline(always)]
     pub(crate) fn iter(&self) -> impl Iterator<Item = (usize, &[u32])> {
@@ -44,6 +52,11 @@ impl Matches<'_> {
 pub(crate) struct Nearby {
     grid: Grid,
     shortlist: Vec<usize>,
+}
+
+/// One thread's room to search.
+#[derive(Default)]
+pub(crate) struct Searcher {
     /// A cell's candidates, then those of each half of its crowd in turn, and so on.
     candidates: [Candidates; MAX_HALVINGS + 1],
     masks: Vec<u8>,
@@ -60,24 +73,40 @@ struct Search<'a> {
 }
 
 impl Nearby {
-    /// Serves each view that has candidates, neighbours one after another.
-    pub(crate) fn search(
+    /// Sorts the views and the tick's sources into cells.
+    pub(crate) fn arrange(
         &mut self,
         views: &[View],
         routes: &Routes,
         lanes: Lanes,
+        is_parallel: bool,
+    ) -> Cells<'_> {
+        let sources = &routes.sources[..];
+        if sources.is_empty() {
+            self.grid.clear();
+        } else if sources.len() <= FEW_SOURCES {
+            shortlist(lanes, views, sources, &mut self.shortlist);
+            self.grid.build(
+                self.shortlist.iter().map(|&index| (index, &views[index])),
+                sources,
+                false,
+            );
+        } else {
+            self.grid.build(views.iter().enumerate(), sources, is_parallel);
+        }
+        self.grid.cells(routes.has_depth)
+    }
+}
+
+impl Searcher {
+    /// Serves each view that has candidates, neighbours one after another.
+    pub(crate) fn search(
+        &mut self,
+        mut cells: Cells<'_>,
+        routes: &Routes,
+        lanes: Lanes,
         serve: &mut dyn FnMut(Matches<'_>),
     ) {
-        if !routes.has_sources() {
-            return;
-        }
-        let sources = &routes.sources[..];
-        if sources.len() <= FEW_SOURCES {
-            shortlist(lanes, views, sources, &mut self.shortlist);
-            self.grid.build(self.shortlist.iter().map(|&index| (index, &views[index])), sources);
-        } else {
-            self.grid.build(views.iter().enumerate(), sources);
-        }
         let mut search = Search {
             lanes,
             repeats: routes.repeats,
@@ -86,10 +115,10 @@ impl Nearby {
             ends: [0; CROWD],
             serve,
         };
-        let flat = !routes.has_depth && self.grid.is_flat();
-        self.grid.for_each_cell(|viewers, chosen| {
+        let flat = cells.is_flat;
+        cells.for_each(|viewers, chosen| {
             let [candidates, spare @ ..] = &mut self.candidates;
-            candidates.gather(sources, chosen, flat);
+            candidates.gather(&routes.sources, chosen, flat);
             search.divide(viewers, None, candidates, spare);
         });
     }
@@ -104,7 +133,7 @@ impl Search<'_> {
         spare: &mut [Candidates],
     ) {
         if let [narrowed, spare @ ..] = spare
-            && viewers.len() >= CROWD
+            && viewers.len() >= if self.lanes.has_sixteen() { WIDE_CROWD } else { CROWD }
             && candidates.len() > FEW_CANDIDATES
             && let Some(halves) = halve(bounds.unwrap_or_else(|| bounds_of(viewers)), viewers)
         {

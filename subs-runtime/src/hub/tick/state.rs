@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::budget::StateRoom;
 use super::spike::Spike;
 use crate::config::Config;
-use crate::hub::deliver::{Sessions, Shard, Slots, TickContext};
+use crate::hub::deliver::{Delivery, Sessions, TickContext};
 use crate::hub::emit::Batch;
 use crate::hub::ingest::{Ingest, WriteQueue};
 use crate::hub::log::Log;
@@ -18,6 +18,7 @@ use crate::shared::SessionShared;
 use crate::stats::{HubStats, Metrics, SessionStats, TickReport, Traffic};
 use crate::util::growth;
 use crate::util::simd::Lanes;
+use crate::util::threads::join;
 use crate::wire::{CloseCode, Closed, SessionId};
 
 pub(crate) struct TickState {
@@ -44,7 +45,7 @@ pub(crate) struct TickState {
     finished: Vec<u8>,
     routes: Routes,
     further_views: FurtherViews,
-    shards: Vec<Shard>,
+    delivery: Delivery,
     /// Of what the game gives the hub, and of what the hub gives the links.
     spikes: [Spike; 2],
     /// Whether the next tick starts by shrinking the buffers.
@@ -84,7 +85,7 @@ impl TickState {
             finished: Vec::new(),
             log: Log::new(config.log_ticks),
             routes: Routes::default(),
-            shards: vec![Shard::default()],
+            delivery: Delivery::default(),
             spikes: Default::default(),
             is_shrink_due: false,
             reported: HubStats::default(),
@@ -156,7 +157,7 @@ impl TickState {
         }
         self.further_views.route(&self.views, &mut self.routes, self.lanes);
         self.routes.seal(self.views.slots());
-        self.update_store();
+        self.update_store(config);
         let mut traffic = self.deliver(config);
 
         let totals = &mut self.metrics.hub;
@@ -189,7 +190,7 @@ impl TickState {
     /// Frees what a spike has left. The buffers grow again to what is needed now.
     #[cold]
     fn shrink(&mut self) {
-        self.shards.drain(..).for_each(|mut shard| shard.reclaim());
+        self.delivery.shrink();
         (self.routes, self.further_views, self.finished) = Default::default();
         self.log.shrink(self.metrics.hub.traffic.waiting() > 0);
         self.sessions.shrink();
@@ -201,21 +202,31 @@ impl TickState {
         }
     }
 
-    fn update_store(&mut self) {
+    fn update_store(&mut self, config: &Config) {
         let Some(store) = &mut self.store else { return };
-        self.lanes.run(
-            #[inline(always)]
-            |wide| {
-                store.write(
-                    wide,
-                    self.tick,
-                    &self.writes.states,
-                    &self.entities,
-                    &mut self.metrics,
-                );
-                store.follow(wide, self.tick, &mut self.entities, &self.views);
-            },
-        );
+        let size = store.tune_grid(&self.views);
+        let mut update = || {
+            self.lanes.run(
+                #[inline(always)]
+                |wide| {
+                    store.write(
+                        wide,
+                        self.tick,
+                        &self.writes.states,
+                        &self.entities,
+                        &mut self.metrics,
+                    );
+                    store.follow(wide, self.tick, &mut self.entities, &self.views);
+                },
+            )
+        };
+        let mut group = || self.delivery.group_viewers(self.lanes, &self.views, size);
+        if Delivery::is_parallel(config, self.views.slots()) {
+            join(update, group);
+        } else {
+            update();
+            group();
+        }
         self.writes.states.clear();
     }
 
@@ -231,7 +242,6 @@ impl TickState {
     }
 
     fn deliver(&mut self, config: &Config) -> Traffic {
-        self.shards.iter_mut().for_each(Shard::reclaim);
         let context = TickContext {
             tick: self.tick,
             config,
@@ -239,6 +249,7 @@ impl TickState {
             descriptors: self.descriptors,
             log: &self.log,
             events: self.log.events_of(self.tick),
+            views: self.views.by_slot(),
             routes: &self.routes,
             raw_states: &self.raw_states,
             replication: self.store.as_deref().map(|store| Replication {
@@ -252,51 +263,6 @@ impl TickState {
             has_room_for_bursts: self.log.retained_bytes() < config.max_burst_bytes,
             stall_ticks: config.ticks_in(config.stall_limit),
         };
-        let mut traffic = Traffic::default();
-        self.shards.resize_with(shard_count(config, self.views.slots()), Shard::default);
-        let slots = self.sessions.all_slots(self.views.by_slot());
-        run_shards(&mut self.shards, &context, slots, &mut self.holdings);
-        for shard in &mut self.shards {
-            shard.report(&context, &mut traffic, &mut self.metrics);
-        }
-        traffic
+        self.delivery.run(&context, &mut self.sessions, &mut self.holdings, &mut self.metrics)
     }
-}
-
-#[cfg(not(feature = "rayon"))]
-fn shard_count(_: &Config, _: usize) -> usize {
-    1
-}
-
-#[cfg(feature = "rayon")]
-fn shard_count(config: &Config, slots: usize) -> usize {
-    /// With fewer sessions than this for each, waking more threads costs more than it saves.
-    const MIN_SLOTS_PER_SHARD: usize = 512;
-    if config.parallel {
-        (slots / MIN_SLOTS_PER_SHARD).clamp(1, rayon::current_num_threads())
-    } else {
-        1
-    }
-}
-
-fn run_shards(
-    shards: &mut [Shard],
-    context: &TickContext<'_>,
-    slots: Slots<'_>,
-    holdings: &mut [Holdings],
-) {
-    #[cfg(feature = "rayon")]
-    if shards.len() > 1 {
-        let share = slots.rows.len() * (shards.len() / 2) / shards.len();
-        let (low, high) = slots.split_at_row(share);
-        let (low_holdings, high_holdings) =
-            holdings.split_at_mut(low.views.len().min(holdings.len()));
-        let (low_shards, high_shards) = shards.split_at_mut(shards.len() / 2);
-        rayon::join(
-            || run_shards(low_shards, context, low, low_holdings),
-            || run_shards(high_shards, context, high, high_holdings),
-        );
-        return;
-    }
-    shards[0].run(context, slots, holdings);
 }

@@ -7,7 +7,7 @@ use super::entity::{Entity, EntitySlot, Hint, NetId};
 use super::place::Place;
 use crate::codec::EntityId;
 use crate::schema::SpaceId;
-use crate::util::simd::{Wide, prefetch_all};
+use crate::util::simd::{Wide, prefetch_all, prefetch_all_now};
 
 /// How many changed entities ahead one is brought into the cache.
 const FETCH_AHEAD: usize = 16;
@@ -38,6 +38,8 @@ struct Slots {
     len: EntitySlot,
     free: Vec<EntitySlot>,
     changed: Vec<(EntityId, Hint)>,
+    /// The last tick's. A game changes its entities in much the same order each tick.
+    changed_before: Vec<(EntityId, Hint)>,
     ended: Vec<EntitySlot>,
 }
 
@@ -126,6 +128,12 @@ impl Entities {
         id: EntityId,
         change: impl FnOnce(&mut Entity),
     ) -> EntitySlot {
+        if let Some((_, Hint(later))) =
+            self.slots.changed_before.get(self.slots.changed.len() + FETCH_AHEAD)
+            && let Some((_, later)) = self.current.get_index(*later as usize)
+        {
+            prefetch_all_now(later);
+        }
         self.change(id, |entity, slots| {
             change(entity);
             slots.assign(entity)
@@ -269,6 +277,9 @@ impl Entities {
             {
                 visit(slot, entity);
             }
+        }
+        if !changed.is_empty() {
+            std::mem::swap(&mut changed, &mut self.slots.changed_before);
         }
         changed.clear();
         self.slots.changed = changed;
