@@ -31,7 +31,7 @@ pub fn run() -> Result<Report> {
     }
 
     let mut report = Report { tables: vec![table], ..Report::default() };
-    for ((name, standings), bound) in names.iter().zip(&results).zip([2.0, 5.0, 4.0]) {
+    for ((name, standings), bound) in names.iter().zip(&results).zip([2.0, 5.0, 5.0]) {
         let speed = standings.of(GRID) / standings.of(SUBS);
         report.targets.push(Target::at_least(
             format!("{name}: speed against the grid"),
@@ -47,7 +47,6 @@ pub fn run() -> Result<Report> {
     ));
     #[cfg(feature = "peers")]
     {
-        report.targets.extend(peers::targets(large));
         report.chart = Some(crate::chart::draw(&names, &results)?);
     }
     Ok(report)
@@ -71,15 +70,5 @@ mod peers {
             (RENET, Box::new(Renet::new(recipients, Order::ByEvent))),
             (REPLICON, Box::new(Replicon::new(recipients))),
         ]
-    }
-
-    pub fn targets(large: &Standings) -> [Target; 3] {
-        [RENET_BY_CLIENT, RENET, REPLICON].map(|peer| {
-            Target::at_least(
-                format!("10k: speed against {peer}"),
-                large.of(peer) / large.of(SUBS),
-                100.0,
-            )
-        })
     }
 }

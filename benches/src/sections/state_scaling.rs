@@ -3,10 +3,13 @@
 use super::scaling::TICKS_TO_SETTLE;
 use crate::contenders::state::{Baseline, Subs, check};
 use crate::report::{Report, Table, Target, figure, millis};
-use crate::workload::VIEW_RADIUS;
 use crate::workload::states::{self, StateWorld};
+use crate::workload::{TICK_RATE, VIEW_RADIUS};
 use crate::{memory, timing};
 use anyhow::Result;
+
+/// The first tick has everyone's entry. The hub frees the room for that after ten seconds of ticks.
+const TICKS_TO_SHRINK: usize = 10 * TICK_RATE as usize + TICKS_TO_SETTLE;
 
 pub fn run() -> Result<Report> {
     let names =
@@ -22,7 +25,7 @@ pub fn run() -> Result<Report> {
     let seconds = timing::interleaved(&mut jobs);
     drop(jobs);
     let bytes: Vec<f64> =
-        worlds.iter().map(|world| Ok(settled(world)?.0)).collect::<Result<_>>()?;
+        worlds.iter().map(|world| Ok(heap(world, TICKS_TO_SETTLE)?.0)).collect::<Result<_>>()?;
 
     let mut table = Table::new(["world", "a tick", "memory"]);
     for ((name, &seconds), bytes) in names.iter().zip(&seconds).zip(&bytes) {
@@ -39,12 +42,12 @@ pub fn run() -> Result<Report> {
     Ok(Report { tables: vec![table], targets, chart: None })
 }
 
-/// The hub's heap, and how many entities its sessions hold.
-fn settled(world: &StateWorld) -> Result<(f64, f64)> {
+/// The hub's heap after so many `ticks`, and how many entities its sessions hold.
+fn heap(world: &StateWorld, ticks: usize) -> Result<(f64, f64)> {
     let mut held = 0;
     let bytes = memory::bytes_held(|| {
         let mut hub = Subs::new(world)?;
-        (0..TICKS_TO_SETTLE).for_each(|_| hub.tick());
+        (0..ticks).for_each(|_| hub.tick());
         held = hub.held();
         Ok(hub)
     })?;
@@ -54,8 +57,8 @@ fn settled(world: &StateWorld) -> Result<(f64, f64)> {
 /// What the 10k world costs more with twice the radius, frames included.
 fn held_entity_bytes() -> Result<f64> {
     let mut world = states::ten_thousand();
-    let (bytes, held) = settled(&world)?;
+    let (bytes, held) = heap(&world, TICKS_TO_SHRINK)?;
     world.radii.fill(2.0 * VIEW_RADIUS);
-    let (more_bytes, more_held) = settled(&world)?;
+    let (more_bytes, more_held) = heap(&world, TICKS_TO_SHRINK)?;
     Ok((more_bytes - bytes) / (more_held - held))
 }

@@ -15,7 +15,7 @@ pub fn run() -> Result<Report> {
         let standings = race(&world, entrants).with_context(|| format!("in world {name}"))?;
         let (subs, grid) = (standings.of(SUBS), standings.of(GRID));
         table.row(name, [millis(subs), millis(grid)]);
-        targets.push(Target::at_least(format!("{name}: speed against the grid"), grid / subs, 1.0));
+        targets.push(Target::at_least(format!("{name}: speed against the grid"), grid / subs, 1.2));
     }
     Ok(Report { tables: vec![table], targets, chart: None })
 }
