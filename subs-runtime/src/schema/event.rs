@@ -13,7 +13,8 @@ use crate::codec::{
     message = "`{Self}` is not an event",
     label = "not an event",
     note = "an event is a struct with `#[derive(NetEvent)]` and, below that, one route such as `#[broadcast]`",
-    note = "a state is a struct with `#[derive(NetState)]` and a route such as `#[route_to_known]`"
+    note = "a state is a struct with `#[derive(NetState)]` and a route such as `#[route_to_known]`",
+    note = "a `Request<…>` holds a command that says `#[route_to_server(reply = …)]`"
 )]
 pub trait NetEvent: Sized {
     /// Its wire name, route, delivery, fields and largest size.
@@ -60,7 +61,7 @@ pub trait ToSession: NetEvent {}
 /// Only the derive implements it.
 #[diagnostic::on_unimplemented(
     message = "a client cannot send `{Self}`",
-    label = "not a `#[route_to_server]` command",
+    label = "not a plain `#[route_to_server]` command",
     note = "a struct with any other route is an event or a state, which only the server sends",
     note = "a command with a `reply` is sent with `request(&command)`"
 )]

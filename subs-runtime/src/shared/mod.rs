@@ -28,7 +28,7 @@ pub use acceptor::Acceptor;
 pub use admission::{Applicant, Refusal};
 pub(crate) use datagrams::Datagrams;
 pub(crate) use frame_queue::{FrameQueue, QueuedFrames};
-pub(crate) use frame_slots::{Extent, FrameSlots};
+pub(crate) use frame_slots::{Arenas, Extent, FrameSlots};
 #[cfg(feature = "tcp")]
 pub(crate) use handshakes::{Host, Place};
 pub(crate) use hub::HubShared;

@@ -83,6 +83,7 @@ impl<C: fmt::Debug> fmt::Debug for Request<C> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<C: NetRequest> NetEvent for Request<C> {
     const DESCRIPTOR: Descriptor = Descriptor { is_answerable: true, ..C::DESCRIPTOR };
 
@@ -162,6 +163,7 @@ struct NoReply(u64);
 
 // A client reads answers by their heads, and never as events.
 
+#[diagnostic::do_not_recommend]
 impl<C: NetRequest> NetEvent for Reply<'_, C> {
     const DESCRIPTOR: Descriptor = answers_to(&C::DESCRIPTOR);
 
@@ -175,6 +177,7 @@ impl<C: NetRequest> NetEvent for Reply<'_, C> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl NetEvent for NoReply {
     const DESCRIPTOR: Descriptor = descriptor("", Route::Session, Delivery::Reliable, &[HEAD]);
 
