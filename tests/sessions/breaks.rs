@@ -303,3 +303,25 @@ async fn a_new_link_brings_no_new_allowance() {
     inputs(&mut hub);
     assert_eq!((hub.command_stats()[0].received, hub.command_stats()[0].over_rate), (10, 20));
 }
+
+#[tokio::test(start_paused = true)]
+async fn commands_that_waited_out_several_breaks_are_within_the_inbound_rate() {
+    let limits = config().max_message_bytes(200).max_inbound_bytes_per_second(200);
+    let mut hub = Game::new(limits.silence_limit(ms(2000))).unwrap();
+    let mut client = Manual::join(&mut hub).await;
+    client.cut().await;
+    // Returns that carry nothing, for far longer than the silence limit.
+    for round in 0..30 {
+        (0..20).for_each(|number| client.core.send(&Step(20 * round + number)).unwrap());
+        sleep(ms(900)).await;
+        client.ask_on(Wire::dial(&hub.acceptor())).await;
+        client.cut().await;
+    }
+    client.reattach(&hub).await;
+    for _ in 0..20 {
+        play(&mut hub, 1).await;
+        client.exchange().await;
+    }
+    let stats = hub.command_stats()[0];
+    assert_eq!((stats.received + stats.over_rate, client.end()), (600, None));
+}

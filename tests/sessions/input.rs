@@ -98,6 +98,19 @@ async fn a_lost_datagram_follows_on_the_stream_but_never_after_a_break() {
     assert_eq!(inputs(&mut hub), ["detached 4001", "reattached", "Steer(8)"]);
 }
 
+#[tokio::test(start_paused = true)]
+async fn datagrams_alone_do_not_keep_a_link_alive() {
+    let mut hub = game();
+    let mut client = Manual::join(&mut hub).await;
+    let mut taken = Vec::new();
+    for number in 0..21 {
+        let steer = datagram(&mut client, number);
+        client.wire.as_mut().unwrap().send(&steer).await;
+        taken.extend(play(&mut hub, 10).await);
+    }
+    assert_eq!(taken.last().unwrap(), "detached 4009");
+}
+
 /// A stream that carries nothing after the first message, so that only a datagram gets through.
 struct FirstOnly<S>(S, bool);
 

@@ -10,7 +10,7 @@ use super::kept::Kept;
 use super::liveness::Liveness;
 use crate::link::RecvError;
 use crate::shared::{Arrival, Datagrams, Peer, Port, ReturnEntry, SessionShared};
-use crate::wire::commands::{COMMAND_ACK_BYTES, CommandAck, Header};
+use crate::wire::commands::{COMMAND_ACK_BYTES, CommandAck, Header, LATEST_COMMAND};
 use crate::wire::message::{self, ACK_REQUEST, KICK, NUMBERED_LEN, PONG, QUIET_TICK};
 use crate::wire::reattach::Reattached;
 use crate::wire::server_side::{self, FromClient};
@@ -479,7 +479,10 @@ impl<Auth> ServerCore<Auth> {
         }
         let protocol_error =
             |reason: &dyn std::fmt::Display| Closed::by_server(CloseCode::PROTOCOL_ERROR, reason);
-        liveness.excuse_gap(config, now);
+        // A datagram does not show that the stream still moves.
+        if message.first() != Some(&LATEST_COMMAND) {
+            liveness.hear(config, now);
+        }
         let mut commands: Option<(Header, &[u8])> = None;
         let was_asked_for = match FromClient::read(message, self.port.shared.minor)
             .map_err(|error| protocol_error(&error))?

@@ -60,7 +60,6 @@ pub(super) struct Liveness {
 impl Liveness {
     /// The session has a new link. Its rates go on, and what piled up is excused from them.
     pub(super) fn reattach(&mut self, config: &Config, now: Duration) {
-        self.excuse_gap(config, now);
         // A client can break its link at will, so it can save up no more than one break's worth.
         let earliest = now.saturating_sub(config.reattach_window + config.silence_limit);
         let began = self.sent_since(now).min(self.last_heard).max(earliest);
@@ -76,8 +75,8 @@ impl Liveness {
 
     /// Says for how long the link had not been read.
     pub(super) fn listen_from(&mut self, config: &Config, now: Duration) -> Option<Duration> {
-        self.last_heard = now;
         let span = now - self.unread_since.take()?;
+        self.last_heard = now;
         self.excuse_unread(config, span, now);
         Some(span)
     }
@@ -94,8 +93,9 @@ impl Liveness {
 
     /// Call this as a message comes. A live client answers a ping in each interval, so a longer
     /// gap is a stalled network, and what piled up follows. The rate's own burst covers the rest.
-    pub(super) fn excuse_gap(&mut self, config: &Config, now: Duration) {
-        let stall = now.saturating_sub(self.last_heard + PING_INTERVAL);
+    pub(super) fn hear(&mut self, config: &Config, now: Duration) {
+        let stall =
+            now.saturating_sub(std::mem::replace(&mut self.last_heard, now) + PING_INTERVAL);
         if !stall.is_zero() {
             self.unheard.earn(config, stall, now);
             let most = bytes_in(config.silence_limit, config);
@@ -124,7 +124,7 @@ impl Liveness {
     ) -> Result<(), Closed> {
         let rate = config.max_inbound_bytes_per_second;
         let cost = message_cost(len) as u64;
-        if self.inbound.allow(cost, rate as u64, now)
+        if self.inbound.allow_since(cost, rate as u64, self.sent_since(now), now)
             || self.unread.spend(cost, now)
             || self.unheard.spend(cost, now)
         {
