@@ -1,50 +1,27 @@
 import type { Catalog } from "./catalog/layout.js";
 import { parseCatalog } from "./catalog/parse.js";
-import { Connection, type Dial, type Welcome } from "./connection.js";
-import { dialsFor } from "./dial.js";
-import type { Transport } from "./link/link.js";
+import type { Welcome } from "./connection.js";
 import { Listeners, type Unsubscribe } from "./listeners.js";
-import { type Limits, limitsOf, type Options, type Target } from "./options.js";
-import { emptyStats, type StateStats, type Stats, type Totals } from "./stats.js";
+import { limitsOf, type Options, type Target } from "./options.js";
+import { type Closed, type Host, Run } from "./run.js";
+import type { Notice, Reattached } from "./session/inbox.js";
+import { RequestError } from "./session/requests.js";
+import { type CommandStats, emptyStats, type StateStats, type Stats } from "./stats.js";
 import { View, views } from "./view.js";
-import {
-  type Close,
-  CloseCode,
-  ConnectError,
-  isCloseCode,
-  messageOf,
-  worthReconnecting,
-} from "./wire/close.js";
+import { type Close, CloseCode, isCloseCode } from "./wire/close.js";
 import type { Delivery } from "./wire/frame.js";
 import type { ExitCause } from "./wire/state.js";
-
-/** A session that lasted this long starts the back-off afresh. */
-const STEADY_MS: number = 10_000;
 
 /** The events, commands or states of a client that has no generated module. */
 export type Untyped = Record<string, Record<string, unknown>>;
 
 /** Types promise a schema, so they come with the catalog that checks it. */
-type Arguments<Events, Commands, States> = string extends keyof Events &
+type Arguments<Events, Commands, States, Replies> = string extends keyof Events &
   keyof Commands &
-  keyof States
+  keyof States &
+  keyof Replies
   ? [options?: Options]
   : [options: Options & Required<Pick<Options, "catalog">>];
-
-/** The end of a connection or of an attempt, and what the client does next. */
-export interface Closed extends Close {
-  /** The wait before the next attempt, or `undefined` if there will be none. */
-  readonly retryInMs: number | undefined;
-}
-
-/** The time from `connect` until the client gives up or is closed. */
-interface Run {
-  readonly target: Target | (() => Target | Promise<Target>);
-  readonly resolve: (welcome: Welcome) => void;
-  readonly reject: (error: unknown) => void;
-  retries: number;
-  retryTimer?: ReturnType<typeof setTimeout>;
-}
 
 /**
  * A connection to a subs server that mends itself.
@@ -58,54 +35,75 @@ interface Run {
  * client.send("Say", { text: "hello" });
  * ```
  */
-export class Client<Events = Untyped, Commands = Untyped, States = Untyped> {
-  readonly #options: Options;
-  readonly #limits: Limits;
+export class Client<
+  Events = Untyped,
+  Commands = Untyped,
+  States = Untyped,
+  Replies = Record<string, unknown>,
+> {
+  readonly #host: Host;
   readonly #catalog: Catalog | undefined;
-  readonly #stats: Totals = emptyStats();
   readonly #view: View;
   readonly #events: Map<string, Listeners<[never, number]>> = new Map();
   readonly #opens: Listeners<[Welcome]> = new Listeners();
   readonly #closes: Listeners<[Closed]> = new Listeners();
+  readonly #detaches: Listeners<[Close]> = new Listeners();
+  readonly #reattaches: Listeners<[Reattached]> = new Listeners();
   readonly #losses: Listeners<[number, number]> = new Listeners();
   readonly #states: Listeners<[Uint8Array, number]> = new Listeners();
   #paused: boolean = false;
-  #preferred: Transport = "webtransport";
   #run: Run | undefined;
-  #connection: Connection | undefined;
 
-  constructor(...[options = {}]: Arguments<Events, Commands, States>) {
-    this.#options = options;
-    this.#limits = limitsOf(options);
+  constructor(...[options = {}]: Arguments<Events, Commands, States, Replies>) {
+    const limits = limitsOf(options);
     this.#catalog = options.catalog && parseCatalog(options.catalog);
     this.#view = new View(this.#catalog);
     views.set(this, this.#view);
+    this.#host = {
+      options,
+      limits,
+      catalog: this.#catalog,
+      stats: emptyStats(),
+      preferred: "webtransport",
+      isPaused: () => this.#paused,
+      welcomed: (welcome) => this.#opens.call(welcome),
+      deliver: (delivery) => this.#deliver(delivery),
+      closed: (closed, tick) => {
+        if (closed.retryInMs === undefined) this.#run = undefined;
+        this.#view.end(tick, () => this.#closes.call(closed));
+      },
+    };
   }
 
-  /** `"connecting"` covers the waits between attempts. */
+  /** `"connecting"` covers the waits between attempts, and a session that is detached. */
   get status(): "connecting" | "open" | "closed" {
     if (!this.#run) return "closed";
-    return this.#connection?.isOpen ? "open" : "connecting";
+    return this.#run.session?.isAttached ? "open" : "connecting";
   }
 
-  /** The newest tick that this connection has heard of. */
+  /** The newest tick that this session has heard of. */
   get tick(): number | undefined {
-    return this.#connection?.inbox?.newestTick;
+    return this.#run?.session?.inbox.newestTick;
+  }
+
+  /** An estimate of the server's tick now, with a fraction. In one session it never falls. */
+  get serverTick(): number | undefined {
+    return this.#run?.session?.clock.estimate(performance.now());
   }
 
   /** The latest round trip, measured about once a second. */
   get roundTripMs(): number | undefined {
-    return this.#connection?.roundTripMs;
+    return this.#run?.session?.clock.roundTripMs;
   }
 
   /** How much waits for `resume`. */
   get inboxBytes(): number {
-    return this.#connection?.inbox?.bytes ?? 0;
+    return this.#run?.session?.inbox.bytes ?? 0;
   }
 
   /** A copy of the running totals. */
-  get stats(): Stats & StateStats {
-    return { ...this.#stats };
+  get stats(): Stats & StateStats & CommandStats {
+    return { ...this.#host.stats };
   }
 
   /** Listens for one of the game's events. `tick` is the tick that emitted it. */
@@ -159,7 +157,17 @@ export class Client<Events = Untyped, Commands = Untyped, States = Untyped> {
     return this.#opens.add(listener);
   }
 
-  /** Listens for the end of each connection or failed attempt, which follows its last event. */
+  /** Listens for a broken link that the session outlives. `onReattach` or `onClose` follows. */
+  onDetach(listener: (close: Close) => void): Unsubscribe {
+    return this.#detaches.add(listener);
+  }
+
+  /** Listens for a detached session going on, with all that it held, on a new link. */
+  onReattach(listener: (link: Reattached) => void): Unsubscribe {
+    return this.#reattaches.add(listener);
+  }
+
+  /** Listens for the end of each session, after its last event, and of each attempt at a new one. */
   onClose(listener: (closed: Closed) => void): Unsubscribe {
     return this.#closes.add(listener);
   }
@@ -183,17 +191,32 @@ export class Client<Events = Untyped, Commands = Untyped, States = Untyped> {
   connect(target: Target | (() => Target | Promise<Target>)): Promise<Welcome> {
     return new Promise((resolve, reject) => {
       if (this.#run) throw new Error("the client is already connected or connecting");
-      this.#run = { target, resolve, reject, retries: 0 };
-      void this.#attempt(this.#run);
+      this.#run = new Run(this.#host, target, { resolve, reject });
+      this.#run.start();
     });
   }
 
   /**
-   * Sends a command. Returns `false`, having sent nothing, if the client is not open or too much
-   * is unsent. Throws if the server lacks the command, or a value does not fit its codec.
+   * Sends a command. Returns `false`, having sent nothing, if there is no session or too much
+   * is unsent. A detached session keeps it for its return.
+   *
+   * Throws if the server lacks the command, or a value does not fit its codec.
    */
   send<Name extends keyof Commands & string>(name: Name, command: Commands[Name]): boolean {
-    return this.#connection?.command(name, command) ?? false;
+    return this.#run?.session?.command(name, command) ?? false;
+  }
+
+  /**
+   * Sends a request, and gives its reply, even while paused. Rejects with a `RequestError` if there
+   * will be none, and with what `send` would throw.
+   */
+  async request<Name extends keyof Commands & keyof Replies & string>(
+    name: Name,
+    command: Commands[Name],
+  ): Promise<Replies[Name]> {
+    const session = this.#run?.session;
+    if (!session) throw new RequestError(name, "notSent");
+    return session.request(name, command) as Promise<Replies[Name]>;
   }
 
   /** Stops calling listeners. Frames wait in the inbox, and once it is full the server skips us. */
@@ -204,111 +227,22 @@ export class Client<Events = Untyped, Commands = Untyped, States = Untyped> {
   /** Hands over what waited, before it returns, and carries on. */
   resume(): void {
     this.#paused = false;
-    this.#connection?.pump();
+    this.#run?.pump();
   }
 
   /** Says goodbye, discards what waits, and stops reconnecting. `connect` may be called again. */
   close(code: number = CloseCode.NORMAL, reason: string = ""): void {
     if (!isCloseCode(code)) throw new RangeError(`${code} is not a close code`);
-    const run = this.#run;
-    if (!run) return;
-    this.#run = undefined;
-    clearTimeout(run.retryTimer);
-    if (this.#connection) this.#connection.leave(code, reason);
-    else this.#closed(run, { code, reason, by: "client" });
+    this.#run?.close({ code, reason, by: "client" });
   }
 
-  async #attempt(run: Run): Promise<void> {
-    let target: Target;
-    try {
-      target = await (typeof run.target === "function" ? run.target() : run.target);
-    } catch (error) {
-      if (this.#run === run) this.#closed(run, linkFailure(error));
-      return;
-    }
-    if (this.#run !== run) return;
-    try {
-      this.#dial(run, ...dialsFor(target, this.#options, this.#limits, this.#preferred));
-    } catch (error) {
-      this.#abandon(run, error);
-    }
-  }
-
-  #dial(run: Run, dial: Dial, fallback?: Dial): void {
-    let welcomedAt: number | undefined;
-    let transport: Transport | undefined;
-    const closed = (close: Close): void => {
-      const { tick } = this;
-      this.#connection = undefined;
-      const unreachable =
-        close.by === "link" ||
-        (close.by === "client" && close.code === CloseCode.HANDSHAKE_TIMEOUT);
-      // Safari's stream stops after 16 MiB, and would again. That looks like any other dead link.
-      const died =
-        close.by === "link" || (close.by === "client" && close.code === CloseCode.SILENT);
-      if (transport === "webtransport" && died && this.#run === run) this.#preferred = "websocket";
-      if (welcomedAt !== undefined && performance.now() - welcomedAt >= STEADY_MS) run.retries = 0;
-      if (fallback && unreachable && welcomedAt === undefined && this.#run === run) {
-        this.#dial(run, fallback);
-      } else {
-        this.#closed(run, close, tick);
-      }
-    };
-    const welcomed = (welcome: Welcome): void => {
-      welcomedAt = performance.now();
-      transport = welcome.transport;
-      run.resolve(welcome);
-      this.#opens.call(welcome);
-    };
-    const owner = {
-      limits: this.#limits,
-      catalog: this.#catalog,
-      stats: this.#stats,
-      isPaused: (): boolean => this.#paused,
-      deliver: (delivery: Delivery): void => this.#deliver(delivery),
-      welcomed,
-      closed,
-    };
-    try {
-      this.#connection = new Connection(owner, dial);
-    } catch (error) {
-      if (fallback) this.#dial(run, fallback);
-      else this.#abandon(run, error);
-    }
-  }
-
-  #deliver(delivery: Delivery): void {
-    if (delivery.kind === "lost") this.#losses.call(delivery.count, delivery.tick);
-    else if (delivery.kind === "state") this.#states.call(delivery.bytes, delivery.tick);
-    else if (delivery.kind === "event" || delivery.kind === "snapshot") {
+  #deliver(delivery: Delivery | Notice): void {
+    if (delivery.kind === "event" || delivery.kind === "snapshot") {
       this.#events.get(delivery.name)?.call(delivery.fields as never, delivery.tick);
-    } else this.#view.deliver(delivery);
+    } else if (delivery.kind === "lost") this.#losses.call(delivery.count, delivery.tick);
+    else if (delivery.kind === "state") this.#states.call(delivery.bytes, delivery.tick);
+    else if (delivery.kind === "detached") this.#detaches.call(delivery.close);
+    else if (delivery.kind === "reattached") this.#reattaches.call(delivery.link);
+    else this.#view.deliver(delivery);
   }
-
-  /** Gives up on a target that no retry can mend, such as a malformed URL. */
-  #abandon(run: Run, error: unknown): void {
-    this.#run = undefined;
-    run.reject(error);
-    this.#closed(run, linkFailure(error));
-  }
-
-  #closed(run: Run, close: Close, tick: number = 0): void {
-    const { retries, retryMs, maxRetryMs } = this.#limits;
-    const { shouldReconnect = worthReconnecting } = this.#options;
-    let retryInMs: number | undefined;
-    if (this.#run === run && run.retries < retries && shouldReconnect(close.code)) {
-      // Jitter keeps the clients of a restarted server from returning all at once.
-      const longest = Math.min(retryMs * 2 ** Math.min(run.retries++, 31), maxRetryMs);
-      retryInMs = (longest * (1 + Math.random())) / 2;
-      run.retryTimer = setTimeout(() => this.#attempt(run), retryInMs);
-    } else {
-      this.#run = undefined;
-      run.reject(new ConnectError(close));
-    }
-    this.#view.end(tick, () => this.#closes.call({ ...close, retryInMs }));
-  }
-}
-
-function linkFailure(error: unknown): Close {
-  return { code: CloseCode.LINK_FAILED, reason: messageOf(error), by: "link" };
 }

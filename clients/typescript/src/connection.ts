@@ -1,16 +1,11 @@
 import { type Catalog, CatalogError } from "./catalog/layout.js";
 import { catalogFromJson } from "./catalog/parse.js";
 import { Reader } from "./codec/reader.js";
-import { Writer } from "./codec/writer.js";
-import { Inbox } from "./inbox.js";
-import type { Link, LinkPeer, Transport } from "./link/link.js";
-import type { Limits } from "./options.js";
+import type { Link, LinkPeer, Sender, Transport } from "./link/link.js";
 import { Schema } from "./schema.js";
-import type { Totals } from "./stats.js";
+import { Session, type Shared } from "./session/session.js";
 import { type Close, CloseCode, messageOf } from "./wire/close.js";
-import type { Delivery } from "./wire/frame.js";
 import * as wire from "./wire/message.js";
-import { TooManyEntities } from "./wire/state.js";
 
 /** Silence is counted in timer turns, so that one late turn after a sleep closes nothing. */
 const SILENT_TURNS: number = 4;
@@ -26,16 +21,17 @@ export interface Welcome {
   readonly tickRate: number;
 }
 
-/** The client, as its connection sees it. */
+/** Who a connection works for. */
 export interface Owner {
-  readonly limits: Limits;
-  readonly catalog: Catalog | undefined;
-  readonly stats: Totals;
   isPaused(): boolean;
-  welcomed(welcome: Welcome): void;
-  deliver(delivery: Delivery): void;
-  /** Called once, after the last delivery. */
-  closed(close: Close): void;
+  welcomed(session: Session, welcome: Welcome): void;
+  reattached(transport: Transport): void;
+  /** Called after each message or datagram. */
+  received(): void;
+  /** Whether the session goes on if the link ends so. */
+  outlives(close: Close): boolean;
+  /** Called once, unless the owner itself ends the connection. */
+  ended(close: Close, isOutlived: boolean): void;
 }
 
 export interface Dial {
@@ -45,125 +41,78 @@ export interface Dial {
   readonly openMs: number;
 }
 
-interface Session {
-  readonly schema: Schema;
-  readonly inbox: Inbox;
-  readonly maxClientMessage: number;
-  readonly maxFrame: number;
-}
-
-/** The protocol over one link, from `HELLO` to the close. */
-export class Connection implements LinkPeer {
-  roundTripMs: number | undefined;
+/** The protocol over one link, from `HELLO` or `REATTACH` to the close. */
+export class Connection implements LinkPeer, Sender {
+  readonly #shared: Shared;
   readonly #owner: Owner;
   readonly #dial: Dial;
   readonly #link: Link;
   readonly #startedAt: number = performance.now();
+  /** The session that this link was opened to reattach. */
+  readonly #detached: Session | undefined;
+  /** The session, once the server has put it on this link. */
+  #session: Session | undefined;
   #timer: ReturnType<typeof setTimeout>;
   #linkOpen: boolean = false;
-  /** Whether the server has sent anything. Until it has, nothing may follow the `HELLO`. */
+  /** Whether the server has sent anything. Until it has, nothing may follow the greeting. */
   #answered: boolean = false;
-  #session: Session | undefined;
-  #close: Close | undefined;
-  #closeReported: boolean = false;
-  #delivering: boolean = false;
-  #frames: number = 0;
-  #acknowledged: number = 0;
-  #isAckWanted: boolean = false;
+  #isClosed: boolean = false;
   #silentTurns: number = 0;
   #pings: number = 0;
   #pingSentAt: number | undefined;
-  #commands: Writer | undefined;
 
-  constructor(owner: Owner, dial: Dial) {
+  constructor(shared: Shared, owner: Owner, dial: Dial, detached: Session | undefined) {
+    this.#shared = shared;
     this.#owner = owner;
     this.#dial = dial;
+    this.#detached = detached;
     this.#link = dial.open(this);
     this.#timer = this.#handshakeTimer(dial.openMs);
   }
 
-  get isOpen(): boolean {
-    return this.#session !== undefined && !this.#close;
+  get unsentBytes(): number {
+    return this.#link.unsentBytes;
   }
 
-  get inbox(): Inbox | undefined {
-    return this.#session?.inbox;
+  send(message: Uint8Array): void {
+    if (this.#isClosed || !this.#linkOpen) return;
+    this.#shared.stats.bytesSent += message.length;
+    this.#link.send(message);
   }
 
-  /** Adds a command to the message that leaves when the running task ends. */
-  command(name: string, fields: unknown): boolean {
-    if (!this.#session || this.#close) return false;
-    const { schema, maxClientMessage } = this.#session;
-    const command = schema.writeCommand(name, fields);
-    if (1 + command.length > maxClientMessage) {
-      throw new RangeError(
-        `command \`${name}\`: ${1 + command.length} bytes is over the server's limit of ${maxClientMessage}`,
-      );
-    }
-    if (this.#link.unsentBytes > this.#owner.limits.maxOutboxBytes) return false;
-    if ((this.#commands?.length ?? 0) + command.length > maxClientMessage) this.#flushCommands();
-    if (!this.#commands) {
-      this.#commands = new Writer();
-      this.#commands.bits(wire.Kind.COMMANDS, 8);
-      queueMicrotask(() => this.#flushCommands());
-    }
-    this.#commands.bytes(command);
-    this.#owner.stats.commands++;
-    return true;
+  sendDatagram(message: Uint8Array): boolean {
+    const isSent = this.#link.sendDatagram(message);
+    if (isSent) this.#shared.stats.bytesSent += message.length;
+    return isSent;
   }
 
-  /** Hands the game what waits, then acknowledges if it was asked to and has room. */
-  pump(): void {
-    if (this.#delivering) return;
-    this.#delivering = true;
-    try {
-      while (!this.#owner.isPaused()) {
-        const delivery = this.inbox?.take();
-        if (!delivery) break;
-        this.#owner.deliver(delivery);
-      }
-    } catch (error) {
-      const tooMany = error instanceof TooManyEntities;
-      this.leave(
-        tooMany ? CloseCode.TOO_MANY_ENTITIES : CloseCode.PROTOCOL_ERROR,
-        messageOf(error),
-      );
-    } finally {
-      this.#delivering = false;
+  /** Ends the link, with a `BYE` if that is this side's to say. The owner is not told. */
+  leave({ code, reason, by }: Close): void {
+    if (by === "client" && this.#answered) {
+      this.#session?.flush();
+      this.send(wire.bye(code, reason));
     }
-    if (this.#close) {
-      if (this.inbox?.isEmpty ?? true) this.#reportClose(this.#close);
-    } else if (this.#isAckWanted && !this.#inboxIsFull()) {
-      this.#isAckWanted = false;
-      this.#acknowledged = this.#frames;
-      this.#send(wire.numbered(wire.Kind.ACK, this.#frames));
-    }
-  }
-
-  /** Ends the connection from this side, now, and discards what waits. */
-  leave(code: number, reason: string): void {
-    this.inbox?.clear();
-    this.#end({ code, reason, by: "client" });
-    this.#reportClose({ code, reason, by: "client" });
+    this.#drop(code);
   }
 
   opened(): void {
-    if (this.#close) return;
+    if (this.#isClosed) return;
     this.#linkOpen = true;
     clearTimeout(this.#timer);
     const spentMs = performance.now() - this.#startedAt;
-    this.#timer = this.#handshakeTimer(Math.max(0, this.#owner.limits.handshakeMs - spentMs));
-    this.#send(wire.hello(this.#dial.token));
+    this.#timer = this.#handshakeTimer(Math.max(0, this.#shared.limits.handshakeMs - spentMs));
+    this.send(wire.greeting(this.#dial.token, this.#detached?.claim));
   }
 
   admits(length: number): boolean {
     this.#answered = true;
-    const limit = Math.min(this.#session?.maxFrame ?? Infinity, wire.MAX_MESSAGE_BYTES);
+    const maxFrame = (this.#session ?? this.#detached)?.maxFrame ?? Infinity;
+    const limit = Math.min(maxFrame, wire.MAX_MESSAGE_BYTES);
     if (length > Math.max(limit, wire.MAX_KICK_BYTES)) {
       const reason = `a message of ${length} bytes is over the limit of ${limit}`;
       this.#end({ code: CloseCode.MESSAGE_TOO_LARGE, reason, by: "client" });
     }
-    return !this.#close;
+    return !this.#isClosed;
   }
 
   message(bytes: Uint8Array): void {
@@ -184,107 +133,116 @@ export class Connection implements LinkPeer {
 
   ended(code: number, reason: string): void {
     const by = code === CloseCode.LINK_FAILED ? "link" : "server";
-    const unanswered = by === "link" && this.#linkOpen && !this.#answered;
+    const unanswered = by === "link" && this.#linkOpen && !this.#answered && !this.#detached;
     this.#end({ code, reason: unanswered ? `${reason}, ${UNANSWERED}` : reason, by });
   }
 
   #receive(bytes: Uint8Array, handle: (kind: number, body: Reader) => void): void {
-    if (this.#close) return;
-    this.#owner.stats.bytesReceived += bytes.length;
+    if (this.#isClosed) return;
+    this.#shared.stats.bytesReceived += bytes.length;
     try {
       const body = new Reader(bytes);
       handle(body.bits(8), body);
     } catch (error) {
       this.malformed(`message of kind ${bytes[0] ?? "none"}: ${messageOf(error)}`);
     }
-    this.pump();
+    this.#owner.received();
   }
 
   #onMessage(kind: number, body: Reader): void {
-    if (kind < wire.Kind.HELLO || kind > wire.Kind.ACK_REQUEST) return;
-    const session = this.#session;
+    if (kind < wire.Kind.HELLO || kind > wire.Kind.COMMAND_ACK) return;
     if (kind === wire.Kind.KICK) this.#end({ ...wire.readKick(body), by: "server" });
-    else if (kind === wire.Kind.WELCOME && !session) this.#onWelcome(body);
-    else if (kind === wire.Kind.TICK && session) this.#onFrame(session.inbox, body, true);
-    else if (kind === wire.Kind.QUIET_TICK && session) this.#onFrame(session.inbox, body, false);
-    else if (kind === wire.Kind.ACK_REQUEST && session) this.#onAckRequest();
     else if (kind === wire.Kind.DATAGRAM) this.#onDatagram(body);
-    else if (kind === wire.Kind.PING && session) this.#onPing(body.bits(32));
-    else if (kind === wire.Kind.PONG && session) this.#onPong(body.bits(32));
+    else if (this.#session) this.#onSessionMessage(this.#session, kind, body);
+    else if (kind === wire.Kind.WELCOME && !this.#detached) this.#onWelcome(body);
+    else if (kind === wire.Kind.REATTACHED && this.#detached) {
+      this.#detached.reattach(body, this, this.#link.transport);
+      this.#carry(this.#detached);
+      this.#owner.reattached(this.#link.transport);
+    } else throw new Error("out of turn");
+  }
+
+  #onSessionMessage(session: Session, kind: number, body: Reader): void {
+    if (kind === wire.Kind.TICK) this.#onFrame(session, body, true);
+    else if (kind === wire.Kind.QUIET_TICK) this.#onFrame(session, body, false);
+    else if (kind === wire.Kind.ACK_REQUEST) session.onAckRequest();
+    else if (kind === wire.Kind.COMMAND_ACK) session.onCommandAck(body);
+    else if (kind === wire.Kind.PING) this.#onPing(body.bits(32));
+    else if (kind === wire.Kind.PONG) this.#onPong(session, body);
     else throw new Error("out of turn");
+    session.onMessage(kind === wire.Kind.PING);
   }
 
   #onWelcome(body: Reader): void {
     const major = body.bits(8);
     if (major !== wire.MAJOR_VERSION) {
       const reason = `the server speaks version ${major}, the client ${wire.MAJOR_VERSION}`;
-      this.leave(CloseCode.VERSION_MISMATCH, reason);
+      this.#end({ code: CloseCode.VERSION_MISMATCH, reason, by: "client" });
       return;
     }
-    const { session, tick, tickRate, catalog, hasStateBlock, ...sizes } = wire.readWelcome(body);
-    const served = catalogFromJson(catalog);
+    const welcome = wire.readWelcome(body);
+    const catalog = catalogFromJson(welcome.catalog);
+    const served = welcome.hasSessions ? catalog : withoutReplies(catalog);
+    let schema: Schema;
     try {
-      const schema = new Schema(served, this.#owner.catalog ?? served);
-      if (hasStateBlock && schema.hasStates) throw new Error("WELCOME has a block of a frame");
-      const inbox = new Inbox(schema, tick, this.#owner.stats, this.#owner.limits.maxEntities);
-      this.#session = { schema, inbox, ...sizes };
+      schema = new Schema(served, this.#shared.catalog ?? served);
     } catch (error) {
       if (!(error instanceof CatalogError)) throw error;
-      this.leave(CloseCode.SCHEMA_MISMATCH, error.message);
+      this.#end({ code: CloseCode.SCHEMA_MISMATCH, reason: error.message, by: "client" });
       return;
     }
+    if (welcome.hasStateBlock && schema.hasStates)
+      throw new Error("WELCOME has a block of a frame");
+    const session = new Session(this.#shared, welcome, schema, this);
+    this.#carry(session);
+    const { session: id, tick, tickRate } = welcome;
+    this.#owner.welcomed(session, { transport: this.#link.transport, session: id, tick, tickRate });
+  }
+
+  #carry(session: Session): void {
+    this.#session = session;
     clearTimeout(this.#timer);
     this.#watchForSilence();
-    this.#owner.welcomed({ transport: this.#link.transport, session, tick, tickRate });
   }
 
-  #onAckRequest(): void {
-    this.#isAckWanted = this.#acknowledged !== this.#frames;
-  }
-
-  #onFrame(inbox: Inbox, body: Reader, wantsAck: boolean): void {
-    inbox.push(body, false);
-    this.#isAckWanted ||= wantsAck;
-    this.#frames = (this.#frames + 1) >>> 0;
-    this.#owner.stats.frames++;
-    const { closeInboxBytes } = this.#owner.limits;
-    if (this.#owner.isPaused() && inbox.bytes > closeInboxBytes) {
+  #onFrame(session: Session, body: Reader, wantsAck: boolean): void {
+    session.onFrame(body, wantsAck);
+    const { closeInboxBytes } = this.#shared.limits;
+    if (this.#owner.isPaused() && session.inbox.bytes > closeInboxBytes) {
       const reason = `more than ${closeInboxBytes} bytes wait in the inbox`;
       this.#end({ code: CloseCode.BACKLOG_OVERFLOW, reason, by: "client" });
     }
   }
 
   #onDatagram(body: Reader): void {
-    this.#owner.stats.datagrams++;
-    if (this.inbox && !this.#inboxIsFull()) this.inbox.push(body, true);
-    else this.#owner.stats.datagramsDropped++;
+    this.#shared.stats.datagrams++;
+    if (this.#session && !this.#session.inbox.isFull) this.#session.onDatagram(body);
+    else this.#shared.stats.datagramsDropped++;
   }
 
   #onPing(value: number): void {
-    this.#send(wire.numbered(wire.Kind.PONG, value));
+    this.send(wire.numbered(wire.Kind.PONG, value));
     if (this.#pingSentAt !== undefined) return;
     this.#pings = (this.#pings + 1) >>> 0;
     this.#pingSentAt = performance.now();
-    this.#send(wire.numbered(wire.Kind.PING, this.#pings));
+    this.send(wire.numbered(wire.Kind.PING, this.#pings));
   }
 
-  #onPong(value: number): void {
-    if (this.#pingSentAt === undefined || value !== this.#pings) return;
-    this.roundTripMs = performance.now() - this.#pingSentAt;
+  #onPong(session: Session, body: Reader): void {
+    if (body.bits(32) !== this.#pings || this.#pingSentAt === undefined) return;
+    const building = session.hasSessions && body.remaining >= 8 ? wire.readTick(body) : undefined;
+    session.clock.pong(this.#pingSentAt, performance.now(), building);
     this.#pingSentAt = undefined;
   }
 
-  #inboxIsFull(): boolean {
-    return (this.inbox?.bytes ?? 0) > this.#owner.limits.maxInboxBytes;
-  }
-
   #handshakeTimer(ms: number): ReturnType<typeof setTimeout> {
-    const reason = `no welcome came over ${this.#link.transport} in time`;
-    return setTimeout(() => this.leave(CloseCode.HANDSHAKE_TIMEOUT, reason), ms);
+    const reason = `no ${this.#detached ? "answer" : "welcome"} came over ${this.#link.transport} in time`;
+    const close: Close = { code: CloseCode.HANDSHAKE_TIMEOUT, reason, by: "client" };
+    return setTimeout(() => this.#end(close), ms);
   }
 
   #watchForSilence(): void {
-    const { silenceMs } = this.#owner.limits;
+    const { silenceMs } = this.#shared.limits;
     this.#timer = setTimeout(() => {
       if (++this.#silentTurns <= SILENT_TURNS) return this.#watchForSilence();
       const reason = `no message came from the server for ${silenceMs} ms`;
@@ -292,33 +250,24 @@ export class Connection implements LinkPeer {
     }, silenceMs / SILENT_TURNS);
   }
 
-  #flushCommands(): void {
-    if (this.#commands) this.#send(this.#commands.finish());
-    this.#commands = undefined;
-  }
-
-  #send(message: Uint8Array): void {
-    if (this.#close || !this.#linkOpen) return;
-    this.#owner.stats.bytesSent += message.length;
-    this.#link.send(message);
-  }
-
-  /** Ends the link. The game hears of it after what already waits in the inbox. */
   #end(close: Close): void {
-    if (this.#close) return;
-    if (close.by === "client" && this.#answered) {
-      this.#flushCommands();
-      this.#send(wire.bye(close.code, close.reason));
-    }
-    this.#close = close;
-    clearTimeout(this.#timer);
-    this.#link.close(close.code);
-    if (this.inbox?.isEmpty ?? true) this.#reportClose(close);
+    if (this.#isClosed) return;
+    const isOutlived = this.#owner.outlives(close);
+    // A `BYE` could end the session that the client means to return to.
+    if (isOutlived) this.#drop(close.code);
+    else this.leave(close);
+    this.#owner.ended(close, isOutlived);
   }
 
-  #reportClose(close: Close): void {
-    if (this.#closeReported) return;
-    this.#closeReported = true;
-    this.#owner.closed(close);
+  #drop(code: number): void {
+    this.#isClosed = true;
+    clearTimeout(this.#timer);
+    this.#link.close(code);
   }
+}
+
+/** Version 1.0 has no requests, and to it `reply` is an unknown key. */
+function withoutReplies(catalog: Catalog): Catalog {
+  const commands = catalog.commands.map((command) => ({ ...command, reply: undefined }));
+  return { ...catalog, commands };
 }

@@ -1,11 +1,14 @@
 export { CatalogError } from "./catalog/layout.js";
-export { Client, type Closed, type Untyped } from "./client.js";
+export { Client, type Untyped } from "./client.js";
 export { CodecError } from "./codec/error.js";
 export type { Welcome } from "./connection.js";
 export type { Transport } from "./link/link.js";
 export type { Unsubscribe } from "./listeners.js";
 export type { Options, Target } from "./options.js";
 export { Replica } from "./replica.js";
-export type { StateStats, Stats } from "./stats.js";
-export { CloseCode, ConnectError, worthReconnecting } from "./wire/close.js";
+export type { Closed } from "./run.js";
+export type { Reattached } from "./session/inbox.js";
+export { RequestError, type RequestFailure } from "./session/requests.js";
+export type { CommandStats, StateStats, Stats } from "./stats.js";
+export { type Close, CloseCode, ConnectError, worthReconnecting } from "./wire/close.js";
 export type { ExitCause } from "./wire/state.js";

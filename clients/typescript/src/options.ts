@@ -19,7 +19,7 @@ export interface Limits {
   readonly maxInboxBytes: number;
   /** Waiting bytes past which it closes, as the server has not let up. Default 64 MiB. */
   readonly closeInboxBytes: number;
-  /** Unsent bytes past which `send` refuses commands. Default 32 KiB. */
+  /** Bytes that are unsent, or kept for reattaching, past which `send` refuses. Default 32 KiB. */
   readonly maxOutboxBytes: number;
   /** Entities that the client may hold; one more closes it. Default 250,000. */
   readonly maxEntities: number;
@@ -29,7 +29,9 @@ export interface Limits {
   readonly handshakeMs: number;
   /** How long the server may send nothing, datagrams aside. Default 30 s. */
   readonly silenceMs: number;
-  /** Retries in a row before giving up; 0 never reconnects. Default 10. */
+  /** How long `request` waits for its answer. Default 30 s. */
+  readonly requestMs: number;
+  /** Retries in a row before giving up; 0 never reconnects or reattaches. Default 10. */
   readonly retries: number;
   /** The longest wait before the first retry. It doubles with each. Default 500 ms. */
   readonly retryMs: number;
@@ -57,6 +59,7 @@ const DEFAULTS: Limits = {
   fallbackMs: 3_000,
   handshakeMs: 10_000,
   silenceMs: 30_000,
+  requestMs: 30_000,
   retries: 10,
   retryMs: 500,
   maxRetryMs: 15_000,

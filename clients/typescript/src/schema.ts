@@ -1,7 +1,7 @@
 import { checkCompatible } from "./catalog/compatibility.js";
 import type { Catalog, Field, Message } from "./catalog/layout.js";
 import type { Codec } from "./codec/codec.js";
-import { struct } from "./codec/compile.js";
+import { compile, struct } from "./codec/compile.js";
 import { inMessage } from "./codec/error.js";
 import type { Reader } from "./codec/reader.js";
 import { Writer } from "./codec/writer.js";
@@ -11,6 +11,23 @@ type Role = "event" | "state";
 interface Decoded {
   readonly name: string;
   readonly fields: object;
+}
+
+/** How a request ended on the server. */
+export type Answer = { readonly id: number; readonly name: string } & (
+  | { readonly outcome: "reply"; readonly value: unknown }
+  | { readonly outcome: "overRate" | "unanswered" }
+);
+
+/** How to write a command that both sides have. */
+export interface CommandPlan {
+  readonly tag: number;
+  readonly codec: Codec;
+  readonly unreliable: boolean;
+  /** Whether the server takes it as a request, and so reads an id. */
+  readonly hasId: boolean;
+  /** Whether the client can ask for its reply. */
+  readonly hasReply: boolean;
 }
 
 /** How to read one of the server's events or states. */
@@ -29,7 +46,9 @@ export class Schema {
   readonly hasStates: boolean;
   readonly #events: readonly Plan[];
   readonly #states: readonly Plan[];
-  readonly #commands: ReadonlyMap<string, { tag: number; codec: Codec }>;
+  readonly #commands: Map<string, CommandPlan> = new Map();
+  /** By the tag that their answers have. */
+  readonly #replies: Map<number, { name: string; codec: Codec }> = new Map();
 
   /** Throws a `CatalogError` if the two cannot talk. */
   constructor(server: Catalog, client: Catalog) {
@@ -37,18 +56,33 @@ export class Schema {
     this.hasStates = client.states.length > 0;
     this.#events = planAll("event", server.events, client.events);
     this.#states = planAll("state", server.states, client.states);
-    // Only a command that the client declares has been checked against the server's.
-    const declared = new Set(client.commands.map(({ name }) => name));
-    this.#commands = new Map(
-      server.commands.flatMap(({ name, fields }, tag) =>
-        declared.has(name) ? [[name, { tag, codec: struct(fields) }]] : [],
-      ),
-    );
+    const declared = new Map(client.commands.map((command) => [command.name, command]));
+    for (const [tag, { name, fields, reply }] of server.commands.entries()) {
+      if (reply) this.#replies.set(server.events.length + tag, { name, codec: compile(reply) });
+      // Only a command that the client declares has been checked against the server's.
+      const ours = declared.get(name);
+      if (!ours) continue;
+      this.#commands.set(name, {
+        tag,
+        codec: struct(fields),
+        unreliable: ours.unreliable,
+        hasId: reply !== undefined,
+        hasReply: ours.reply !== undefined,
+      });
+    }
   }
 
   /** Reads a tag and its fields. Gives nothing for an event that the client lacks. */
   readEvent(reader: Reader): Decoded | undefined {
     return decode(planOf(this.#events, "event", reader.varint()), reader);
+  }
+
+  /** The same for an `EVENTS` block, which has the answers to requests too. */
+  readEventOrAnswer(reader: Reader): Decoded | Answer | undefined {
+    const tag = reader.varint();
+    const reply = this.#replies.get(Number(tag));
+    if (reply) return readAnswer(reply.name, reply.codec, reader);
+    return decode(planOf(this.#events, "event", tag), reader);
   }
 
   /** Reads a state's fields. Gives nothing for a state that the client lacks. */
@@ -62,12 +96,18 @@ export class Schema {
     return known ? name : undefined;
   }
 
-  /** Writes a tag and its fields. */
-  writeCommand(name: string, fields: unknown): Uint8Array {
+  command(name: string): CommandPlan {
     const command = this.#commands.get(name);
     if (!command) throw new RangeError(`the server and the client share no command \`${name}\``);
+    return command;
+  }
+
+  /** Writes a tag and its fields. A request with the id 0 gets no answer. */
+  writeCommand(name: string, fields: unknown, id: number = 0): Uint8Array {
+    const command = this.command(name);
     const writer = new Writer();
     writer.varint(command.tag);
+    if (command.hasId) writer.varint(id);
     try {
       command.codec.write(writer, fields);
     } catch (error) {
@@ -90,6 +130,19 @@ function decode({ role, name, read }: Plan, reader: Reader): Decoded | undefined
     return fields && { name, fields };
   } catch (error) {
     throw inMessage(error, role, name);
+  }
+}
+
+function readAnswer(name: string, reply: Codec, reader: Reader): Answer {
+  try {
+    const head = BigInt(reader.varint());
+    const [id, outcome] = [Number(head >> 2n), head & 3n];
+    if (outcome > 0) return { id, name, outcome: outcome === 1n ? "overRate" : "unanswered" };
+    const value = reply.read(reader);
+    reader.closeByte();
+    return { id, name, outcome: "reply", value };
+  } catch (error) {
+    throw inMessage(error, "reply to", name);
   }
 }
 

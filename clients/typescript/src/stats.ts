@@ -27,7 +27,13 @@ export interface StateStats {
   exits: number;
 }
 
-export type Totals = Stats & StateStats;
+/** Running totals of what the server did with commands. */
+export interface CommandStats {
+  /** Commands that it dropped for their rate. It says so about once a second. */
+  commandsDropped: number;
+}
+
+export type Totals = Stats & StateStats & CommandStats;
 
 export function emptyStats(): Totals {
   return {
@@ -41,6 +47,7 @@ export function emptyStats(): Totals {
     datagramsDropped: 0,
     lost: 0,
     commands: 0,
+    commandsDropped: 0,
     entries: 0,
     changes: 0,
     removals: 0,

@@ -42,7 +42,7 @@ test("a newer client fills in its appended fields, and leaves them out of comman
   assert.deepEqual(log, [["Hit", 1001, { damage: 5, tags: [] }]]);
   client.send("Aim", { at: 9, tags: [1] });
   await s.settle();
-  assert.deepEqual(socket.heard(), [s.ack(1), [5, 0, 9]]);
+  assert.deepEqual(socket.heard(), [s.ack(1), [15, 2, 0, 9]]);
   assert.throws(() => client.send("New", {}), /no command `New`/);
   assert.throws(() => client.send("Old", {}), /no command `Old`/);
   assert.throws(() => client.on("Hti", () => {}), /no event `Hti`/);
@@ -77,7 +77,7 @@ test("names such as __proto__ are only data", async () => {
   assert.equal(Object.getPrototypeOf(event), Object.prototype);
   client.send("Hit", event);
   await s.settle();
-  assert.deepEqual(socket.heard().at(-1), [5, 0, 1, 2]);
+  assert.deepEqual(socket.heard().at(-1), [15, 2, 0, 1, 2]);
 });
 
 test("a vast array with no bytes behind it fails at once", async () => {

@@ -231,12 +231,12 @@ test("retries back off with jitter, fetch the target anew, and end", async () =>
 
 test("only some codes reconnect", async () => {
   const retried: number[] = [];
-  for (const code of [1000, 4100, ...Array.from({ length: 15 }, (_, index) => 4000 + index)]) {
+  for (const code of [1000, 4100, ...Array.from({ length: 19 }, (_, index) => 4000 + index)]) {
     const { client, socket } = await s.joined({ retries: 1 });
     socket.say(s.kick(code));
     if (client.status === "connecting") retried.push(code);
   }
-  assert.deepEqual(retried, [4000, 4001, 4006, 4007, 4008, 4009, 4012, 4013]);
+  assert.deepEqual(retried, [4000, 4001, 4006, 4007, 4008, 4009, 4012, 4013, 4016, 4017]);
 });
 
 test("a new session starts its counts afresh, and close stops the retries", async () => {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { afterEach, beforeEach, mock, test } from "node:test";
 import { parseCatalog } from "../src/catalog/parse.js";
-import { CloseCode, type Options, worthReconnecting } from "../src/index.js";
+import { CloseCode, worthReconnecting } from "../src/index.js";
 import * as s from "./support/script.js";
 import { field, message, u8 } from "./support/script.js";
 import * as w from "./support/state.js";

@@ -1,6 +1,7 @@
 import {
   type Catalog,
   CatalogError,
+  type Command,
   type Field,
   type Layout,
   type Message,
@@ -11,6 +12,7 @@ import {
 export function checkCompatible(server: Catalog, client: Catalog): void {
   checkMessages("event", server.events, client.events);
   checkMessages("command", server.commands, client.commands);
+  checkReplies(server.commands, client.commands);
   checkMessages("state", server.states, client.states);
   const state = sharedName(server.states, client.events);
   if (state !== undefined)
@@ -41,10 +43,24 @@ function checkMessages(
   }
 }
 
+function checkReplies(server: readonly Command[], client: readonly Command[]): void {
+  const served = new Map(server.map(({ name, reply }) => [name, reply]));
+  for (const { name, reply: ours } of client) {
+    if (!ours || !served.has(name)) continue;
+    const theirs = served.get(name);
+    const why = theirs ? difference(theirs, ours) : "the server has none";
+    if (why) throw new CatalogError(`command \`${name}\`, its reply: ${why}`);
+  }
+}
+
 function conflict(theirs: Field | undefined, ours: Field): string | undefined {
   if (!theirs) return ours.default ? undefined : "the server lacks it, and it has no default";
   if (theirs.name !== ours.name) return `the server has \`${theirs.name}\` in its place`;
-  const [server, client] = [describe(theirs.layout, "server"), describe(ours.layout, "client")];
+  return difference(theirs.layout, ours.layout);
+}
+
+function difference(theirs: Layout, ours: Layout): string | undefined {
+  const [server, client] = [describe(theirs, "server"), describe(ours, "client")];
   return server === client ? undefined : `the server has ${server}, the client has ${client}`;
 }
 

@@ -7,9 +7,9 @@ interface Tally {
   readonly count: number;
 }
 
-/** Counts the values in a message that cost work to read and take no bits. */
-export function emptyValues(fields: readonly Field[]): number {
-  return ofFields(fields).count;
+/** Counts the values in a message or a reply that cost work to read and take no bits. */
+export function emptyValues(parts: readonly Layout[]): number {
+  return ofParts(parts).count;
 }
 
 function ofFields(fields: readonly Field[]): Tally {

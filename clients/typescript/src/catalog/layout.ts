@@ -1,7 +1,7 @@
 /** The server's description of its events, commands and states, once it has been checked. */
 export interface Catalog {
   readonly events: readonly Message[];
-  readonly commands: readonly Message[];
+  readonly commands: readonly Command[];
   readonly states: readonly Message[];
 }
 
@@ -9,6 +9,13 @@ export interface Catalog {
 export interface Message {
   readonly name: string;
   readonly fields: readonly Field[];
+}
+
+export interface Command extends Message {
+  /** Whether only the newest matters. */
+  readonly unreliable: boolean;
+  /** The layout of its reply, if it is a request. */
+  readonly reply: Layout | undefined;
 }
 
 export interface Field {

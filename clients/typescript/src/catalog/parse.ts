@@ -2,6 +2,7 @@ import { emptyValues } from "./empty.js";
 import {
   type Catalog,
   CatalogError,
+  type Command,
   type Field,
   type Layout,
   type Message,
@@ -31,8 +32,8 @@ export function catalogFromJson(json: Uint8Array): Catalog {
 export function parseCatalog(document: unknown): Catalog {
   const root = new Entry(document, "catalog");
   if (root.get("format") !== 1) root.refuse("`format` must be 1");
-  const [events, commands] = [messages(root, "events"), messages(root, "commands")];
-  const states = root.get("states") === undefined ? [] : messages(root, "states");
+  const [events, commands] = [named(root, "events", message), named(root, "commands", command)];
+  const states = root.get("states") === undefined ? [] : named(root, "states", message);
   const both = sharedName(events, states);
   if (both !== undefined) root.refuse(`\`${both}\` is both an event and a state`);
   return { events, commands, states };
@@ -111,14 +112,26 @@ function named<T>(parent: Entry, key: string, read: (entry: Entry, name: string)
   });
 }
 
-function messages(root: Entry, key: string): Message[] {
-  return named(root, key, (entry, name) => {
-    const message = { name, fields: fields(entry, 1) };
-    if (emptyValues(message.fields) > MAX_EMPTY_VALUES) {
-      entry.refuse(`\`${name}\` can hold more than ${MAX_EMPTY_VALUES} empty values`);
-    }
-    return message;
-  });
+function message(entry: Entry, name: string): Message {
+  const message = { name, fields: fields(entry, 1) };
+  checkEmptyValues(
+    entry,
+    `\`${name}\``,
+    message.fields.map((field) => field.layout),
+  );
+  return message;
+}
+
+function command(entry: Entry, name: string): Command {
+  const reply = entry.get("reply") === undefined ? undefined : layout(entry.child("reply"), 1);
+  if (reply) checkEmptyValues(entry, `the reply to \`${name}\``, [reply]);
+  return { ...message(entry, name), unreliable: entry.get("delivery") === "unreliable", reply };
+}
+
+function checkEmptyValues(entry: Entry, what: string, parts: readonly Layout[]): void {
+  if (emptyValues(parts) > MAX_EMPTY_VALUES) {
+    entry.refuse(`${what} can hold more than ${MAX_EMPTY_VALUES} empty values`);
+  }
 }
 
 function fields(parent: Entry, depth: number): Field[] {

@@ -32,7 +32,7 @@ export function inField(error: unknown, name: string): unknown {
 /** Puts the message's name and the path into the text of an error on its way out. */
 export function inMessage(
   error: unknown,
-  role: "event" | "command" | "state",
+  role: "event" | "command" | "state" | "reply to",
   name: string,
 ): unknown {
   if (error instanceof CodecError) {

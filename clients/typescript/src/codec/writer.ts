@@ -1,3 +1,10 @@
+/** How many bytes the varint of `value` takes. */
+export function varintBytes(value: number): number {
+  let bytes = 1;
+  for (let rest = value; rest >= 128; rest = Math.floor(rest / 128)) bytes++;
+  return bytes;
+}
+
 /** Appends whole bytes in order, and packs odd bits into the open byte. */
 export class Writer {
   #bytes: Uint8Array = new Uint8Array(64);

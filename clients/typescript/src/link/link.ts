@@ -4,12 +4,18 @@ export type Transport = "webtransport" | "websocket";
 /** `Uint8Array<ArrayBuffer>`, spelt so that TypeScript before 5.7 can read it. */
 export type UnsharedBytes = ReturnType<typeof Uint8Array.of>;
 
-/** One connection's carrier of whole messages. */
-export interface Link {
-  readonly transport: Transport;
+/** The sending half of a link. */
+export interface Sender {
   /** Bytes that were sent and have not yet left. */
   readonly unsentBytes: number;
   send(message: Uint8Array): void;
+  /** Returns `false`, having sent nothing, if the link has no datagrams or cannot take this one. */
+  sendDatagram(message: Uint8Array): boolean;
+}
+
+/** One connection's carrier of whole messages. */
+export interface Link extends Sender {
+  readonly transport: Transport;
   /** Lets what was sent leave, then ends the link. */
   close(code: number): void;
 }

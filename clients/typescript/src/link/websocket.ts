@@ -49,6 +49,10 @@ export class WebSocketLink implements Link {
     this.#socket.send(message as UnsharedBytes);
   }
 
+  sendDatagram(): boolean {
+    return false;
+  }
+
   close(code: number): void {
     // A browser lets a page send only 1000, and 3000 up.
     this.#socket.close(code >= 3000 ? code : CloseCode.NORMAL);

@@ -4,6 +4,8 @@ import type { Link, LinkPeer, Transport, UnsharedBytes } from "./link.js";
 const PREFIX_BYTES: number = 4;
 /** How long a closing link waits for the server to end its side. */
 const CLOSE_DEADLINE_MS: number = 2000;
+/** Writes that the browser has not yet taken. More would only be stale by their turn. */
+const MAX_UNSENT_DATAGRAMS: number = 64;
 
 /** The digest of a certificate that the browser should trust without a certificate authority. */
 export interface CertificateHash {
@@ -20,6 +22,14 @@ export interface WebTransportLike {
   close(): void;
 }
 
+/** What browsers have of `WebTransport.datagrams`. The standard has replaced `writable`. */
+interface Datagrams {
+  readonly readable?: ReadableStream;
+  readonly writable?: WritableStream;
+  readonly maxDatagramSize?: number;
+  createWritable?(): WritableStream;
+}
+
 export type WebTransportConstructor = new (
   url: string,
   options: { serverCertificateHashes?: CertificateHash[] },
@@ -31,6 +41,9 @@ export class WebTransportLink implements Link {
   readonly #session: WebTransportLike;
   readonly #peer: LinkPeer;
   #writer: WritableStreamDefaultWriter<Uint8Array> | undefined;
+  #datagrams: Datagrams | undefined;
+  #datagramWriter: WritableStreamDefaultWriter<Uint8Array> | undefined;
+  #unsentDatagrams: number = 0;
   #reading: Promise<void>;
 
   constructor(session: WebTransportLike, peer: LinkPeer, needsDatagrams: boolean) {
@@ -54,6 +67,20 @@ export class WebTransportLink implements Link {
     }, ignore);
   }
 
+  sendDatagram(message: Uint8Array): boolean {
+    const fits = message.length <= (this.#datagrams?.maxDatagramSize ?? 0);
+    if (!this.#datagramWriter || !fits || this.#unsentDatagrams >= MAX_UNSENT_DATAGRAMS)
+      return false;
+    this.#unsentDatagrams++;
+    this.#datagramWriter.write(message).then(
+      () => this.#unsentDatagrams--,
+      () => {
+        this.#datagramWriter = undefined;
+      },
+    );
+    return true;
+  }
+
   close(): void {
     // Closing the session at once would discard the BYE.
     const finished = this.#writer?.close().then(() => this.#reading) ?? Promise.resolve();
@@ -68,10 +95,13 @@ export class WebTransportLink implements Link {
   async #readMessages(needsDatagrams: boolean): Promise<void> {
     await this.#session.ready;
     // Safari on iOS may lack them. The server cannot tell, and would send its snapshots there.
-    const datagrams = (this.#session as Partial<WebTransportLike>).datagrams?.readable;
+    this.#datagrams = this.#session.datagrams as Datagrams | undefined;
+    const datagrams = this.#datagrams?.readable;
     if (needsDatagrams && !datagrams) throw new Error("this WebTransport has no datagrams");
     const stream = await this.#session.createBidirectionalStream();
     this.#writer = stream.writable.getWriter();
+    const outgoing = this.#datagrams?.createWritable?.() ?? this.#datagrams?.writable;
+    this.#datagramWriter = outgoing?.getWriter();
     this.#peer.opened();
     if (datagrams) readEach(datagrams, (bytes) => this.#peer.datagram(bytes)).catch(ignore);
     await readEach(stream.readable, splitter(this.#peer));

@@ -17,6 +17,8 @@ export const CloseCode = {
   BACKLOG_OVERFLOW: 4013,
   KICKED: 4014,
   TOO_MANY_ENTITIES: 4015,
+  SESSION_EXPIRED: 4016,
+  UNKNOWN_SESSION: 4017,
 } as const;
 
 /** Why a connection ended. */
@@ -53,10 +55,24 @@ export function worthReconnecting(code: number): boolean {
     case CloseCode.SILENT:
     case CloseCode.STALLED:
     case CloseCode.BACKLOG_OVERFLOW:
+    case CloseCode.SESSION_EXPIRED:
+    case CloseCode.UNKNOWN_SESSION:
       return true;
     default:
       return false;
   }
+}
+
+/** Whether a link that ends so leaves its session detached, if the server has a window. */
+export function detaches(code: number): boolean {
+  const { LINK_FAILED, SILENT, STALLED } = CloseCode;
+  return code === LINK_FAILED || code === SILENT || code === STALLED;
+}
+
+/** Whether an attempt to reattach that ends so has left the session as it was. */
+export function sparesSession(code: number): boolean {
+  const { LINK_FAILED, SERVER_BUSY, HANDSHAKE_TIMEOUT } = CloseCode;
+  return code === LINK_FAILED || code === SERVER_BUSY || code === HANDSHAKE_TIMEOUT;
 }
 
 export function isCloseCode(code: number): boolean {

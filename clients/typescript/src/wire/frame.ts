@@ -1,5 +1,5 @@
 import type { Reader } from "../codec/reader.js";
-import type { Schema } from "../schema.js";
+import type { Answer, Schema } from "../schema.js";
 import { Block, blocks, isKnownBlock } from "./message.js";
 import type { StateDelivery, StateReader } from "./state.js";
 
@@ -35,8 +35,11 @@ export function readFrame(
   const deliveries: Delivery[] = [];
   const readEvents = (content: Reader, kind: "event" | "snapshot", tick: number): void => {
     while (content.remaining > 0) {
-      const event = schema.readEvent(content);
-      if (event) deliveries.push({ kind, tick, name: event.name, fields: event.fields });
+      const read = kind === "event" ? schema.readEventOrAnswer(content) : schema.readEvent(content);
+      // An answer had its effect when its frame was received.
+      if (read && "fields" in read) {
+        deliveries.push({ kind, tick, name: read.name, fields: read.fields });
+      }
     }
   };
   const readStates = (read: Iterable<StateDelivery>): void => {
@@ -72,4 +75,18 @@ export function readFrame(
     }
   }
   return deliveries;
+}
+
+/** The answers to requests among the blocks of a `TICK`. */
+export function readAnswers(body: Reader, schema: Schema): Answer[] {
+  const answers: Answer[] = [];
+  for (const [kind, content] of blocks(body)) {
+    if (kind !== Block.EVENTS) continue;
+    content.varint(); // The age.
+    while (content.remaining > 0) {
+      const read = schema.readEventOrAnswer(content);
+      if (read && "outcome" in read) answers.push(read);
+    }
+  }
+  return answers;
 }

@@ -5,6 +5,7 @@ import { isCloseCode } from "./close.js";
 export const MAJOR_VERSION: number = 1;
 const MINOR_VERSION: number = 1;
 const MAX_REASON_BYTES: number = 123;
+const SECRET_BYTES: number = 16;
 export const MAX_KICK_BYTES: number = 3 + MAX_REASON_BYTES;
 export const MAX_MESSAGE_BYTES: number = 2 ** 24 - 1;
 
@@ -21,6 +22,11 @@ export const Kind = {
   BYE: 10,
   QUIET_TICK: 11,
   ACK_REQUEST: 12,
+  REATTACH: 13,
+  REATTACHED: 14,
+  TIMED_COMMANDS: 15,
+  LATEST_COMMAND: 16,
+  COMMAND_ACK: 17,
 } as const;
 
 export const Block = {
@@ -33,13 +39,29 @@ export const Block = {
   CHANGED: 7,
   EXITED: 8,
   VIEW_COMPLETE: 9,
+  SECRET: 10,
 } as const;
 
 const encoder: TextEncoder = new TextEncoder();
 
-export function hello(token: string | Uint8Array): Uint8Array {
+/** What a client shows in order to reattach. */
+export interface Claim {
+  readonly session: bigint;
+  readonly secret: Uint8Array;
+  /** How many frames it has received in all. */
+  readonly frames: number;
+}
+
+/** A `HELLO` or, with a claim, a `REATTACH`. */
+export function greeting(token: string | Uint8Array, claim: Claim | undefined): Uint8Array {
   const writer = new Writer();
-  writer.bytes(Uint8Array.of(Kind.HELLO, ...encoder.encode("subs"), MAJOR_VERSION, MINOR_VERSION));
+  const kind = claim ? Kind.REATTACH : Kind.HELLO;
+  writer.bytes(Uint8Array.of(kind, ...encoder.encode("subs"), MAJOR_VERSION, MINOR_VERSION));
+  if (claim) {
+    writer.bigBits(claim.session, 64);
+    writer.bytes(claim.secret);
+    writer.bits(claim.frames, 32);
+  }
   writer.bytes(typeof token === "string" ? encoder.encode(token) : token);
   return writer.finish();
 }
@@ -65,7 +87,20 @@ export function readKick(body: Reader): { code: number; reason: string } {
   return { code, reason: body.text(body.remaining) };
 }
 
+export function readTick(body: Reader): number {
+  const tick = Number(body.bigBits(64));
+  if (!Number.isSafeInteger(tick)) throw new Error("the tick is not below 2^53");
+  return tick;
+}
+
+/** A copy, so that it does not keep its whole message alive. */
+export function readSecret(body: Reader): Uint8Array {
+  return body.bytes(SECRET_BYTES).slice();
+}
+
 export interface WelcomeMessage {
+  /** Whether the server has what version 1.1 added: requests, ticks on commands, and so on. */
+  readonly hasSessions: boolean;
   readonly session: bigint;
   readonly tick: number;
   readonly tickRate: number;
@@ -74,26 +109,29 @@ export interface WelcomeMessage {
   readonly catalog: Uint8Array;
   /** Whether it has a block of typed state, which only a client with states refuses. */
   readonly hasStateBlock: boolean;
+  /** Present if the session can reattach. */
+  readonly offer: { readonly secret: Uint8Array; readonly windowMs: number } | undefined;
 }
 
 /** Reads what follows the major version. */
 export function readWelcome(body: Reader): WelcomeMessage {
-  body.bits(8); // Any minor version will do.
   const header = {
+    hasSessions: body.bits(8) >= 1,
     session: body.bigBits(64),
-    tick: Number(body.bigBits(64)),
+    tick: readTick(body),
     tickRate: body.bits(16),
     maxClientMessage: body.bits(32),
     maxFrame: body.bits(32),
   };
-  if (!Number.isSafeInteger(header.tick)) throw new Error("the tick is not below 2^53");
   const all = [...blocks(body)];
   const [first, second] = all.filter(([kind]) => isKnownBlock(kind, false));
   if (first?.[0] !== Block.CATALOG || second) {
     throw new Error("WELCOME must have exactly one catalog, and no block of a frame");
   }
   const hasStateBlock = all.some(([kind]) => kind !== Block.CATALOG && isKnownBlock(kind, true));
-  return { ...header, catalog: first[1].bytes(first[1].remaining), hasStateBlock };
+  const block = header.hasSessions ? all.find(([kind]) => kind === Block.SECRET)?.[1] : undefined;
+  const offer = block && { secret: readSecret(block), windowMs: block.bits(32) };
+  return { ...header, catalog: first[1].bytes(first[1].remaining), hasStateBlock, offer };
 }
 
 /** To a client without states, the blocks of typed state are as unknown as they were in 1.0. */

@@ -35,10 +35,11 @@ export function welcome({
   catalog = GAME as object,
   tick = 1000,
   major = 1,
+  minor = 7,
   maxFrame = 1024,
 } = {}) {
   return [
-    ...[2, major, 7, ...le(2n ** 64n - 2n, 8), ...le(tick, 8), ...le(30, 2)],
+    ...[2, major, minor, ...le(2n ** 64n - 2n, 8), ...le(tick, 8), ...le(30, 2)],
     ...[...le(64, 4), ...le(maxFrame, 4), ...block(99, [1])],
     ...block(1, utf8(JSON.stringify(catalog))),
   ];
@@ -90,7 +91,12 @@ export class FakeSession {
   });
   closed = new Promise(() => {});
   stream = pipe();
-  datagrams = pipe();
+  sentDatagrams: number[][] = [];
+  datagrams = {
+    ...pipe(),
+    maxDatagramSize: 32,
+    writable: new WritableStream({ write: (chunk) => void this.sentDatagrams.push([...chunk]) }),
+  };
   written: number[] = [];
   isClosed = false;
 
@@ -106,6 +112,14 @@ export class FakeSession {
   say(bytes: number[]) {
     this.stream.controller.enqueue(Uint8Array.from(bytes));
     return settle();
+  }
+  /** The messages that the client has written since the last call. */
+  heard() {
+    const messages: number[][] = [];
+    while (this.written.length > 0) {
+      messages.push(this.written.splice(0, Buffer.from(this.written.splice(0, 4)).readUint32LE()));
+    }
+    return messages;
   }
   sayDatagram(bytes: number[]) {
     this.datagrams.controller.enqueue(Uint8Array.from(bytes));

@@ -25,7 +25,8 @@ export function stringify(vector: unknown) {
 /** Encodes and decodes a catalog's events as fields alone, by the paths that a connection uses. */
 export function codecsOf(document: unknown) {
   const { events } = parseCatalog(document);
-  const catalog = { events, commands: events, states: [] };
+  const commands = events.map((event) => ({ ...event, unreliable: false, reply: undefined }));
+  const catalog = { events, commands, states: [] };
   const schema = new Schema(catalog, catalog);
   const tagOf = (event: string) => {
     const writer = new Writer();
