@@ -9,6 +9,8 @@ import * as wire from "./wire/message.js";
 
 /** Silence is counted in timer turns, so that one late turn after a sleep closes nothing. */
 const SILENT_TURNS: number = 4;
+/** Room on a link for the answers that the server asks for, beside what commands can take. */
+const MAX_UNSENT_ANSWER_BYTES: number = 1 << 20;
 const UNANSWERED: string =
   "before any answer: it may be no subs server, or speak another major version";
 
@@ -58,6 +60,7 @@ export class Connection implements LinkPeer, Sender {
   #answered: boolean = false;
   #isClosed: boolean = false;
   #silentTurns: number = 0;
+  #largestSent: number = 0;
   #pings: number = 0;
   #pingSentAt: number | undefined;
 
@@ -77,6 +80,7 @@ export class Connection implements LinkPeer, Sender {
   send(message: Uint8Array): void {
     if (this.#isClosed || !this.#linkOpen) return;
     this.#shared.stats.bytesSent += message.length;
+    this.#largestSent = Math.max(this.#largestSent, message.length);
     this.#link.send(message);
   }
 
@@ -146,7 +150,17 @@ export class Connection implements LinkPeer, Sender {
     } catch (error) {
       this.malformed(`message of kind ${bytes[0] ?? "none"}: ${messageOf(error)}`);
     }
+    this.#checkUnsent();
     this.#owner.received();
+  }
+
+  /** A server that asks for `ACK`s and `PONG`s and reads none would fill the client's memory. */
+  #checkUnsent(): void {
+    // Commands pass their limit by a message or two, and by their framing in a replay.
+    const commandBytes = 4 * (this.#shared.limits.maxOutboxBytes + this.#largestSent);
+    if (this.#link.unsentBytes <= commandBytes + MAX_UNSENT_ANSWER_BYTES) return;
+    const reason = `the server has left ${this.#link.unsentBytes} bytes unread`;
+    this.#end({ code: CloseCode.BACKLOG_OVERFLOW, reason, by: "client" });
   }
 
   #onMessage(kind: number, body: Reader): void {

@@ -143,6 +143,16 @@ test("a server that ignores the missing ACK cannot grow the inbox for ever", asy
   assert.deepEqual(log[0]?.slice(0, 3), ["closed", 4013, "client"]);
 });
 
+test("a server that pings and reads nothing cannot grow the link's buffer for ever", async () => {
+  const { socket, log } = await s.joined();
+  socket.bufferedAmount = 1 << 20;
+  socket.say([7, 0, 0, 0, 0]);
+  assert.equal(log.length, 0);
+  socket.bufferedAmount = 2 << 20;
+  socket.say([7, 0, 0, 0, 0]);
+  assert.deepEqual(log[0]?.slice(0, 3), ["closed", 4013, "client"]);
+});
+
 test("a listener may pause in mid-frame, and a kick waits behind the events", async () => {
   const { client, socket, log } = await s.joined();
   const stop = client.on("Hit", () => client.pause());
