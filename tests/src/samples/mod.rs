@@ -3,6 +3,7 @@
 mod events;
 mod json;
 mod random;
+pub mod shop;
 pub mod stage;
 
 use serde_json::{Value, json};

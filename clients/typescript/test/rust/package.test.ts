@@ -25,13 +25,14 @@ test("the tarball installs, type-checks from TypeScript 5.0 on, and runs", (cont
 
   writeFileSync(join(user, "game.ts"), interop(["typescript"]));
   writeFileSync(join(user, "stage.ts"), interop(["stage", "typescript"]));
-  for (const name of ["usage.ts", "recent.ts", "state.ts"])
-    copyFileSync(join(TYPES, name), join(user, name));
+  writeFileSync(join(user, "shop.ts"), interop(["shop", "typescript"]));
+  const programs = ["usage.ts", "state.ts", "sessions.ts"];
+  for (const name of [...programs, "recent.ts"]) copyFileSync(join(TYPES, name), join(user, name));
   const flags = ["--strict", "--module", "nodenext", "--target", "es2022"];
-  run(user, join(PACKAGE, TSC), ...flags, "usage.ts", "recent.ts", "state.ts");
+  run(user, join(PACKAGE, TSC), ...flags, ...programs, "recent.ts");
   assert.equal(run(user, process.execPath, "usage.js"), "closed 4014");
 
   const oldest = join(TYPES, TSC);
   assert.match(run(user, oldest, "--version"), /^Version 5\.0\./);
-  run(user, oldest, ...flags, "--noEmit", "usage.ts", "state.ts");
+  run(user, oldest, ...flags, "--noEmit", ...programs);
 });

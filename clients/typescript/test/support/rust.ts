@@ -1,4 +1,7 @@
 import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { createInterface } from "node:readline";
+import type { TestContext } from "node:test";
 import { fileURLToPath } from "node:url";
 
 export const REPOSITORY = fileURLToPath(new URL("../../../..", import.meta.url));
@@ -14,10 +17,19 @@ export function interop(args: string[], input = "") {
   return execFileSync(PROGRAM, [...BEFORE, ...args], options);
 }
 
-/** Starts `interop`, with pipes to its input and output. */
-export function startInterop(args: string[]) {
-  return spawn(PROGRAM, [...BEFORE, ...args], {
+/** Starts one of the servers of `interop`, which ends with the test. */
+export async function serve(context: TestContext, args: string[]) {
+  const server = spawn(PROGRAM, [...BEFORE, ...args], {
     cwd: REPOSITORY,
     stdio: ["pipe", "pipe", "inherit"],
   });
+  const exited = once(server, "exit");
+  const stop = () => {
+    server.stdin.end();
+    return exited;
+  };
+  context.after(stop);
+  const { value: websocket } = await createInterface(server.stdout)[Symbol.asyncIterator]().next();
+  if (!websocket) throw new Error("the server ended before it printed its URL");
+  return { websocket: websocket as string, stop };
 }

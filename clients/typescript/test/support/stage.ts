@@ -1,10 +1,8 @@
 // Clients of the Rust server in tests/src/samples/stage.rs, which runs the steps that they send.
-import { once } from "node:events";
-import { createInterface } from "node:readline";
 import type { TestContext } from "node:test";
 import { WebSocket } from "ws";
 import { Client, type Options, Replica } from "../../src/index.js";
-import { interop, startInterop } from "./rust.js";
+import { interop, serve } from "./rust.js";
 
 export const catalog = JSON.parse(interop(["stage", "catalog"]));
 const STATES: string[] = catalog.states.map(({ name }: { name: string }) => name);
@@ -75,15 +73,7 @@ export class Viewer {
 
 /** Starts a server, which ends with the test. */
 export async function openStage(context: TestContext, maxStateBytes = 32_768) {
-  const server = startInterop(["stage", "serve", `${maxStateBytes}`]);
-  const exited = once(server, "exit");
-  const stop = () => {
-    server.stdin.end();
-    return exited;
-  };
-  context.after(stop);
-  const { value: websocket } = await createInterface(server.stdout)[Symbol.asyncIterator]().next();
-  if (!websocket) throw new Error("the server ended before it printed its URL");
+  const { websocket, stop } = await serve(context, ["stage", "serve", `${maxStateBytes}`]);
   const viewers = new Set<Viewer>();
   let scripts = 0;
 
