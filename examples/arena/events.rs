@@ -163,8 +163,10 @@ pub(crate) struct Join {
     pub badge: Badge,
 }
 
+/// Only the newest matters, so it too travels as a datagram, and the last one always counts.
 #[derive(NetEvent)]
 #[route_to_server(per_second = 40)]
+#[net(unreliable)]
 pub(crate) struct Steer {
     /// Which way to fly, if any.
     #[field(codec = Angle(6))]

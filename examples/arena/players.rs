@@ -12,6 +12,12 @@ pub(crate) fn take_input(world: &mut World, hub: &mut ArenaHub) {
     while let Some(input) = hub.next_input() {
         match input {
             Input::Command { session, command, .. } => obey(world, hub, session, command),
+            // The fighter waits where it is. The page steers afresh when it is back.
+            Input::Detached { session, .. } => {
+                if let Some(fighter) = world.fighter_of(session) {
+                    (fighter.heading, fighter.target) = (None, None);
+                }
+            }
             // The hub has already taken the session out of its groups.
             Input::Left { session, .. } => {
                 if let Some(id) = world.players.remove(&session) {
@@ -26,12 +32,13 @@ pub(crate) fn take_input(world: &mut World, hub: &mut ArenaHub) {
 }
 
 fn obey(world: &mut World, hub: &mut ArenaHub, session: SessionId, command: Commands) {
-    let id = world.players.get(&session);
-    match (command, id.and_then(|id| world.fighters.get_mut(id))) {
+    match (command, world.fighter_of(session)) {
         (Commands::Join(Join { badge }), None) => join(world, hub, session, badge),
         (Commands::Steer(Steer { heading, aim }), Some(fighter)) => {
             (fighter.heading, fighter.aim) = (heading, aim);
         }
+        // An unreliable command can overtake the `Join`.
+        (Commands::Steer(_), None) => {}
         (Commands::Shoot(Shoot { at }), Some(fighter)) => fighter.target = Some(at),
         (Commands::Say(Say { text }), Some(fighter)) => {
             hub.emit(&Chat { team: fighter.badge.team, from: fighter.badge.name.clone(), text })

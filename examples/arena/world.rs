@@ -72,6 +72,10 @@ impl World {
         id
     }
 
+    pub(crate) fn fighter_of(&mut self, session: SessionId) -> Option<&mut Fighter> {
+        self.fighters.get_mut(self.players.get(&session)?)
+    }
+
     pub(crate) fn living(&mut self) -> impl Iterator<Item = (EntityId, &mut Fighter)> {
         let all = self.fighters.iter_mut().map(|(&id, fighter)| (id, fighter));
         all.filter(|(_, fighter)| fighter.health > 0)

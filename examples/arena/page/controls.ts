@@ -23,9 +23,12 @@ export class Controls {
     this.#client = client;
     this.#scene = scene;
     const box = byId<HTMLInputElement>("words");
-    client.onOpen(() => {
+    const steerAfresh = (): void => {
       this.#steer = undefined;
-    });
+    };
+    // The server stops a fighter whose link breaks, and drops what overtakes the `Join`.
+    client.onReattach(steerAfresh);
+    client.onEntered((entity) => entity === scene.me && steerAfresh());
 
     addEventListener("keydown", (event) => {
       if (event.target === box) {
@@ -82,6 +85,8 @@ export class Controls {
   #shoot(now: number): void {
     const radii = this.#scene.only("Radii");
     if (!radii || !this.#firing || now - this.#shotAt < SHOOT_EVERY_MS) return;
+    // A shot would wait out the break, and then land long after it was meant.
+    if (this.#client.status !== "open") return;
     this.#shotAt = now;
     const [x, y] = toWorld(this.#scene, this.#pointer);
     // The codec carries only points of the world.

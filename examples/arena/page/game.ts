@@ -90,7 +90,7 @@ export const catalog = {
     {"name":"KickMe","delivery":"best_effort","fields":[]},
     {"name":"Say","delivery":"best_effort","per_second":4,"fields":[{"name":"text","layout":{"kind":"text","max":200}}]},
     {"name":"Shoot","delivery":"best_effort","per_second":15,"fields":[{"name":"at","layout":{"kind":"array","len":2,"item":{"kind":"quant","min":-1500.0,"max":1500.0,"bits":12}}}]},
-    {"name":"Steer","delivery":"best_effort","per_second":40,"fields":[{"name":"heading","layout":{"kind":"option","item":{"kind":"angle","bits":6}}},{"name":"aim","layout":{"kind":"angle","bits":8}}]}
+    {"name":"Steer","delivery":"unreliable","per_second":40,"fields":[{"name":"heading","layout":{"kind":"option","item":{"kind":"angle","bits":6}}},{"name":"aim","layout":{"kind":"angle","bits":8}}]}
   ],
   "states": [
     {"name":"Cost","delivery":"state","fields":[{"name":"bytes_per_second","layout":{"kind":"int","signed":false,"bits":32}}]},

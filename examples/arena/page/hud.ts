@@ -1,15 +1,24 @@
-import type { Client, Closed } from "subs-client";
+import type { Client, Closed, Transport } from "subs-client";
 import { addLine, byId, setText, words } from "./dom.js";
 import type { Commands, Events } from "./game.js";
 import type { Scene } from "./scene.js";
 import { TEAMS } from "./teams.js";
 
+type Link = Transport | "reattaching" | "offline";
+
 const NOTICE_MS: number = 6000;
+const LINK_NAMES: Record<Link, string> = {
+  websocket: "WebSocket",
+  webtransport: "WebTransport",
+  reattaching: "reattaching",
+  offline: "offline",
+};
 
 /** The panels around the view. */
 export class Hud {
   readonly #client: Client<Events, Commands>;
   readonly #scene: Scene;
+  #isDetached: boolean = false;
   #stalledAt: number | undefined;
   #loss: { count: number; at: number } | undefined;
   #sample: { at: number; bytes: number } = { at: 0, bytes: 0 };
@@ -26,11 +35,16 @@ export class Hud {
     setText("name", badge.name);
 
     client.onOpen(({ transport }) => {
-      setText("transport", transport === "websocket" ? "WebSocket" : "WebTransport");
+      this.#showLink(transport);
       byId("closed").hidden = true;
       this.#sample = { at: performance.now(), bytes: client.stats.bytesReceived };
     });
-    client.onClose(showClose);
+    client.onDetach(() => this.#showLink("reattaching"));
+    client.onReattach(({ transport }) => this.#showLink(transport));
+    client.onClose((closed) => {
+      this.#showLink("offline");
+      showClose(closed);
+    });
     client.onLost((count) => {
       this.#loss = { count, at: performance.now() };
       setText("lost", client.stats.lost);
@@ -75,7 +89,13 @@ export class Hud {
     byId("share").style.width = `${(100 * received) / Math.max(1, everything)}%`;
   }
 
+  #showLink(link: Link): void {
+    this.#isDetached = link === "reattaching";
+    setText("transport", LINK_NAMES[link]);
+  }
+
   #notice(now: number): string {
+    if (this.#isDetached) return "The link broke. Reattaching, while your fighter waits…";
     if (this.#stalledAt !== undefined) {
       const seconds = (Math.max(0, now - this.#stalledAt) / 1000).toFixed(1);
       return `Stalled for ${seconds} s. After about a second the server skips you, and plays on.`;
@@ -107,7 +127,6 @@ export class Hud {
 }
 
 function showClose({ code, reason, retryInMs }: Closed): void {
-  setText("transport", "offline");
   setText("code", String(code));
   setText("reason", reason);
   byId("retrying").hidden = retryInMs === undefined;

@@ -15,8 +15,13 @@ const badge: Commands["Join"]["badge"] = {
     "Tide",
 };
 
-// A small inbox fills at once, so that the server soon notices the stall button.
-const client: Client<Events, Commands, States> = new Client({ catalog, maxInboxBytes: 1024 });
+const client: Client<Events, Commands, States> = new Client({
+  catalog,
+  // A small inbox fills at once, so that the server soon notices the stall button.
+  maxInboxBytes: 1024,
+  // The server pings once a second, so a player need not stare at a dead link for long.
+  silenceMs: 8000,
+});
 const scene: Scene = new Scene(client);
 const hud: Hud = new Hud(client, scene, badge, connect);
 const controls: Controls = new Controls(client, scene);

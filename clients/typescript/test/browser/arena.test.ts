@@ -1,7 +1,7 @@
 // Drives the arena's real page in Chromium. Other players are clients in this process.
 import assert from "node:assert/strict";
 import { after, before, describe, type TestContext, test } from "node:test";
-import type { Browser, Page } from "playwright-core";
+import type { Browser, Page, Route } from "playwright-core";
 import { WebSocket } from "ws";
 import {
   type Commands,
@@ -59,7 +59,19 @@ async function play(context: TestContext, query: string, bots = 0) {
       [{ at }] = await moved((now) => (x - now[0]) * east + (y - now[1]) * south <= 0);
       player.send("Steer", { heading: null, aim: 0 });
     }
-    return { player, replica, at, flyTo };
+
+    /** Where a fighter is, once two snapshots in a row agree. */
+    async function atRest(isWanted: (fighter: number) => boolean) {
+      let last = "";
+      const [moved] = await next(player, "Moved", ({ fighter, at }) => {
+        if (!isWanted(fighter)) return false;
+        const isStill = last === `${at}`;
+        last = `${at}`;
+        return isStill;
+      });
+      return moved.at;
+    }
+    return { player, replica, at, flyTo, atRest };
   }
   return { page, open, join, arena };
 }
@@ -275,6 +287,91 @@ test(
     assert.equal(await page.innerText("#my-kills"), "0");
   },
 );
+
+test(
+  "a link cut on WebTransport returns on WebSocket, with its fighter",
+  LIMIT,
+  async (context) => {
+    const { page, open, join } = await play(context, "");
+    await page.addInitScript(`WebTransport = class extends WebTransport {
+    constructor(...values) { super(...values); globalThis.cut = () => this.close(); }
+  }`);
+    await open();
+    const me = await page.evaluate<number>("scene.me");
+    const { at } = await page.evaluate(
+      () => new Promise<Events["Moved"]>((resolve) => client.on("Moved", resolve)),
+    );
+    const enemy = await join("Ember");
+    await enemy.flyTo([at[0] + 150, at[1] - 90]);
+    const target = await enemy.atRest((fighter) => fighter !== me);
+    for (let shots = 0; shots < 3; shots++) {
+      await page.evaluate((at) => client.send("Shoot", { at }), target);
+      await next(enemy.player, "Hit");
+    }
+    await shows(page, "#my-kills", /^1$/);
+
+    const friend = await join("Tide");
+    const told = await page.evaluateHandle(() => {
+      const told: string[] = [];
+      client.onOpen(() => told.push("opened"));
+      client.onClose(() => told.push("closed"));
+      client.onDetach(({ code }) => told.push(`detached ${code}`));
+      client.onReattach(({ transport }) => told.push(`reattached ${transport}`));
+      return told;
+    });
+    // The page asks for its target before each attempt, so this holds back its return.
+    const held = new Promise<Route>((resolve) => void page.route("**/webtransport.json", resolve));
+    assert.equal(await page.innerText("#transport"), "WebTransport");
+    await page.evaluate(`{
+    const stop = client.on("Moved", ({ fighter, at }) => {
+      if (fighter === scene.me && at[0] > ${at[0] + 20}) stop(), cut();
+    });
+  }`);
+    await page.keyboard.down("KeyD");
+    await shows(page, "#notice", /Reattaching/);
+    const [stoppedAt] = await friend.atRest((fighter) => fighter === me);
+    friend.player.send("Say", { text: "said to the absent" });
+    await next(friend.player, "Chat");
+    const heard = next(friend.player, "Chat");
+    assert.ok(await page.evaluate(() => client.send("Say", { text: "said while away" })));
+
+    const flying = next(
+      friend.player,
+      "Moved",
+      ({ fighter, at }) => fighter === me && at[0] > stoppedAt + 20,
+    );
+    await (await held).continue();
+    await shows(page, "#transport", /WebSocket/);
+    await flying;
+    assert.equal((await heard)[0].text, "said while away");
+    await catchUp(page, friend.player);
+    assert.deepEqual(await page.locator("#chat li").allTextContents(), [
+      "Tide said to the absent",
+      "<i>Ada</i> said while away",
+      "Tide caught up",
+    ]);
+    assert.deepEqual(await told.jsonValue(), ["detached 4001", "reattached websocket"]);
+    assert.equal(await page.evaluate("scene.me"), me);
+    assert.equal(await page.innerText("#my-kills"), "1");
+    assert.equal(await page.innerText("#score-Tide"), "1");
+  },
+);
+
+test("over WebTransport, datagrams alone steer the fighter", LIMIT, async (context) => {
+  const { page, open, join } = await play(context, "transport=webtransport");
+  // Loses each LATEST_COMMAND on the stream, where its kind follows a length.
+  await page.addInitScript(`{
+    const { write } = WritableStreamDefaultWriter.prototype;
+    WritableStreamDefaultWriter.prototype.write = async function (bytes) {
+      if (bytes[0] !== bytes.length - 4 || bytes[4] !== 16) await write.call(this, bytes);
+    };
+  }`);
+  await open();
+  const friend = await join("Tide");
+  const moved = next(friend.player, "Moved", ({ at }) => at[0] > friend.at[0] + 150);
+  await page.keyboard.down("KeyD");
+  await moved;
+});
 
 test("the page falls back to WebSocket when WebTransport is refused", LIMIT, async (context) => {
   const { page, open } = await play(context, "");
