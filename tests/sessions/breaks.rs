@@ -1,5 +1,7 @@
 //! A link breaks at each awkward moment, and the session goes on, or ends and says why.
 
+use std::sync::{Arc, Mutex};
+
 use subs_runtime::prelude::*;
 use tokio::time::sleep;
 
@@ -233,6 +235,24 @@ async fn a_client_that_returns_too_late_is_told_what_ended_its_session() {
     let _in_its_slot = Manual::join(&mut restarted).await;
     client.reattach(&restarted).await;
     assert_eq!(client.end(), Some(CloseCode::UNKNOWN_SESSION));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_kick_that_races_a_return_is_what_both_sides_are_told() {
+    let mut hub = game();
+    let mut client = Manual::join(&mut hub).await;
+    let (_old, session) = (client.abandon_link(), client.session());
+    // From inside the hook, so that the old link learns of both at once.
+    let hub = Arc::new(Mutex::new(hub));
+    let own = Arc::clone(&hub);
+    let kicking = hub.lock().unwrap().acceptor_with(move |_| {
+        let hub = &mut *own.lock().unwrap();
+        hub.kick(session, CloseCode::KICKED, "");
+        hub.tick();
+        async { Ok(()) }
+    });
+    assert_eq!(Wire::dial(&kicking).refusal_of(&client.reattach_message()).await, 4014);
+    assert_eq!(inputs(&mut hub.lock().unwrap()), ["left 4014"]);
 }
 
 #[tokio::test(start_paused = true)]

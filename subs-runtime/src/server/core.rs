@@ -186,11 +186,15 @@ impl<Auth> ServerCore<Auth> {
     }
 
     /// The first reason stands.
-    fn end(&mut self, closed: Closed) {
+    fn end(&mut self, mut closed: Closed) {
         if self.ending.is_none() {
             self.is_detached = self.port.detach(&closed);
             if !self.is_detached {
                 self.port.shared.stop();
+                // A break would not have ended this session: the hub has, just before it.
+                if self.kept.is_some() && closed.is_break() {
+                    closed = self.port.closed().unwrap_or(closed);
+                }
             }
             self.ending = Some(Box::new((closed, self.now)));
         }
