@@ -191,7 +191,7 @@ impl Connection {
         if !self.is_cut_off {
             self.routed += fresh.len() as u64;
             self.to_come.extend(fresh);
-            // The hub itself answers the requests that it drops.
+            // Requests that the hub drops, and those of a garbled session, have answers too.
             if self.is_garbled || self.parting == Some(Parting::Kick) {
                 self.routed = traffic.routed.clamp(self.routed, self.routed + 64);
             }

@@ -159,6 +159,10 @@ impl Game {
                 self.asks.push((id, ask));
                 continue;
             };
+            // Garbage can spell a request that awaits no answer.
+            if connections[id].is_garbled {
+                continue;
+            }
             let serial = self.record(Some(Audience::Only(id)), 0, true);
             self.emitted[serial as usize].is_answer = true;
             connections[id].requests.answers.insert(ask.0, (serial, choice > 0));
