@@ -14,7 +14,7 @@ use subtle::ConstantTimeEq;
 
 use super::datagrams::Datagrams;
 use super::session::SessionShared;
-use crate::util::{lock, register, wake};
+use crate::util::{add_waiter, lock, register, wake};
 use crate::wire::reattach::Secret;
 use crate::wire::{CloseCode, Closed, SessionId};
 
@@ -164,9 +164,7 @@ impl ReturnEntry {
             Owner::Ended(_) => unreachable!("`check` has refused it"),
         };
         self.is_wanted.store(true, Release);
-        if !state.waiters.iter().any(|waiter| waiter.will_wake(context.waker())) {
-            state.waiters.push(context.waker().clone());
-        }
+        add_waiter(&mut state.waiters, context.waker());
         drop(state);
         wake(link);
         Poll::Pending

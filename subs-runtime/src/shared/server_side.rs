@@ -8,7 +8,7 @@ use super::datagrams::Datagrams;
 use super::hub::HubShared;
 use super::running_tick::RunningTick;
 use super::session::SessionShared;
-use crate::util::{lock, register};
+use crate::util::{add_waiter, lock, register};
 use crate::wire::CloseCode;
 
 impl<Auth> HubShared<Auth> {
@@ -38,9 +38,7 @@ impl RunningTick {
         if progress.ended >= awaited {
             return Poll::Ready(());
         }
-        if !progress.waiters.iter().any(|waiter| waiter.will_wake(context.waker())) {
-            progress.waiters.push(context.waker().clone());
-        }
+        add_waiter(&mut progress.waiters, context.waker());
         Poll::Pending
     }
 }

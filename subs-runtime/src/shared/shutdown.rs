@@ -4,7 +4,7 @@ use std::pin::Pin;
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker};
 
-use crate::util::lock;
+use crate::util::{add_waiter, lock};
 
 #[derive(Debug, Default)]
 pub(super) struct LinkCount(Mutex<Links>);
@@ -58,9 +58,7 @@ impl Future for Shutdown {
         if links.open == 0 {
             return Poll::Ready(());
         }
-        if !links.waiters.iter().any(|waiter| waiter.will_wake(context.waker())) {
-            links.waiters.push(context.waker().clone());
-        }
+        add_waiter(&mut links.waiters, context.waker());
         Poll::Pending
     }
 }

@@ -12,4 +12,4 @@ mod waker;
 pub(crate) use lock::lock;
 pub(crate) use mask::{ROW_LEN, bit, set_bits};
 pub(crate) use rate::RateLimit;
-pub(crate) use waker::{register, wake};
+pub(crate) use waker::{add_waiter, register, wake};
